@@ -1,0 +1,51 @@
+/* Names for the words of the choices, in the order of the .def files. */
+#ifndef CV_BASE_OPTIONS_CHOICES_H
+#define CV_BASE_OPTIONS_CHOICES_H
+
+typedef enum cv_type { CV_BINARY, CV_CONTINUOUS, CV_SURVIVAL, CV_COMPETING } cv_type;
+enum { CV_WEIGHT_FREQUENCY, CV_WEIGHT_SAMPLING };
+enum {
+    CV_MISSING_REFUSE,
+    CV_MISSING_DROP,
+    CV_MISSING_MEAN,
+    CV_MISSING_REGRESSION,
+    CV_MISSING_CHAINED
+};
+enum { CV_SCALE_RISK, CV_SCALE_PERCENT, CV_SCALE_LOGIT };
+enum { CV_REDUCE_FIRST, CV_REDUCE_LAST, CV_REDUCE_HIGHEST };
+enum { CV_INTERVAL_ANALYTIC, CV_INTERVAL_BOOTSTRAP, CV_INTERVAL_NONE };
+typedef enum cv_smoother {
+    CV_SMOOTHER_SPLINE,
+    CV_SMOOTHER_LOWESS,
+    CV_SMOOTHER_LOESS,
+    CV_SMOOTHER_PSEUDO
+} cv_smoother;
+typedef enum cv_model_kind {
+    CV_MODEL_LOGISTIC,
+    CV_MODEL_LINEAR,
+    CV_MODEL_COX,
+    CV_MODEL_FINE_GRAY,
+    CV_MODEL_CAUSE_SPECIFIC
+} cv_model_kind;
+typedef enum cv_ties { CV_TIES_EFRON, CV_TIES_BRESLOW } cv_ties;
+typedef enum cv_penalty {
+    CV_PENALTY_NONE,
+    CV_PENALTY_RIDGE,
+    CV_PENALTY_LASSO,
+    CV_PENALTY_ELASTIC_NET,
+    CV_PENALTY_FIRTH
+} cv_penalty;
+enum { CV_SELECT_NONE, CV_SELECT_BACKWARD };
+enum { CV_CALLBACK_STOP, CV_CALLBACK_COUNT };
+typedef enum cv_method {
+    CV_METHOD_BOOTSTRAP,
+    CV_METHOD_632,
+    CV_METHOD_632_PLUS,
+    CV_METHOD_HOLDOUT,
+    CV_METHOD_KFOLD,
+    CV_METHOD_LOO,
+    CV_METHOD_LEAVE_ONE_GROUP_OUT,
+    CV_METHOD_TEMPORAL
+} cv_method;
+
+#endif

@@ -1,0 +1,82 @@
+/* The rows that a job uses, with the outcome, weights and clusters checked and decoded. */
+#ifndef CV_DATA_COHORT_H
+#define CV_DATA_COHORT_H
+
+#include "base/options.h"
+#include "data/dataset.h"
+
+/* A column as levels: those that occur, in byte order, or in numeric order for numbers. */
+typedef struct cv_factor {
+    const int32_t *codes; /* per row; -1 is missing */
+    const char *const *levels;
+    int32_t level_count;
+} cv_factor;
+
+/* Outcomes and how the rows count. Time-to-event rows are in ascending order of time, and times
+ * that differ only by rounding error are equal. Follow-up is not censored at any horizon. */
+typedef struct cv_outcome {
+    cv_type type;
+    int64_t rows;
+    const double *observed; /* the value; 0 or 1; or 0 censored, 1 the event, 2 competing */
+    const double *time;     /* NULL unless time to event */
+    const double *weight;   /* NULL for ones; frequencies are whole numbers */
+    bool sampling_weights;  /* then the cohort's weights have a mean of 1 */
+    const int32_t *cluster; /* NULL, or from 0 to cluster_count - 1; a subset may skip some */
+    int32_t cluster_count;
+} cv_outcome;
+
+static inline bool cv_is_time_to_event(cv_type type)
+{
+    return type == CV_SURVIVAL || type == CV_COMPETING;
+}
+
+/* No row has weight 0: such rows are absent. Arrays borrow from the dataset where they can. */
+typedef struct cv_cohort {
+    const calibval_dataset *dataset;
+    const cv_row *source; /* each row's position in the dataset; NULL if it is its own */
+    cv_outcome outcome;
+    const char *const *cluster_names;
+} cv_cohort;
+
+static inline int64_t cv_cohort_source(const cv_cohort *cohort, int64_t row)
+{
+    return cohort->source ? cohort->source[row] : row;
+}
+
+/* The columns that a job reads besides outcome, time, weight and cluster. */
+typedef struct cv_needs {
+    cv_texts complete;    /* a missing value is refused, or its row dropped under `missing drop` */
+    cv_texts imputed;     /* a missing value stays, for the caller to fill in */
+    bool without_outcome; /* for prediction and plain splits: `observed` is NULL */
+} cv_needs;
+
+/* Applies the options type, outcome, event, time, weight, weight_type, cluster and missing, and
+ * refuses what is ambiguous. Unless `result` is NULL, it gets the tables `rows` and `missing`,
+ * and a note if rows were dropped. */
+calibval_status cv_cohort_create(cv_work *work, const calibval_dataset *dataset,
+                                 const cv_options *options, const cv_needs *needs,
+                                 calibval_result *result, cv_cohort *cohort);
+
+/* Copies some rows. `rows` ascend, so that the order in time holds. */
+calibval_status cv_cohort_subset(cv_work *work, const cv_cohort *cohort, const cv_row *rows,
+                                 int64_t count, cv_cohort *subset);
+
+/* The same for outcomes alone, where `rows` may be in any order. */
+calibval_status cv_outcome_subset(cv_work *work, const cv_outcome *outcome, const cv_row *rows,
+                                  int64_t count, cv_outcome *subset);
+
+/* A column's values for the cohort's rows, NaN where missing. Text and infinities are refused by
+ * row; a column of yes/no or true/false reads as 1/0. */
+calibval_status cv_cohort_numbers(cv_work *work, const cv_cohort *cohort, const char *column,
+                                  const double **values);
+
+/* Any column as levels for the cohort's rows. */
+calibval_status cv_cohort_factor(cv_work *work, const cv_cohort *cohort, const char *column,
+                                 cv_factor *factor);
+
+/* Times in ascending order, with those that differ only by rounding error made equal, as in R's
+ * survival package. `order` gets the rows' positions. */
+calibval_status cv_order_times(cv_work *work, const double *time, int64_t rows, cv_row *order,
+                               double *sorted);
+
+#endif

@@ -1,0 +1,41 @@
+/* One estimate, its interval, and the reason when a part of it is withheld. */
+#ifndef CV_METRICS_ESTIMATE_H
+#define CV_METRICS_ESTIMATE_H
+
+#include "base/result.h"
+#include "data/cohort.h"
+#include "metrics/measure.h"
+
+typedef struct cv_estimate {
+    double estimate; /* NaN where withheld or not applicable, like the next four */
+    double se;       /* on the estimate's own scale */
+    double lower;
+    double upper;
+    double p_value;
+    double degrees;     /* of the t distribution behind the interval; infinite for the normal */
+    const char *status; /* static text: NULL if all is there, else why not, such as "no events" */
+} cv_estimate;
+
+/* The value alone. One that is not finite is withheld. */
+cv_estimate cv_estimate_of(double value);
+cv_estimate cv_estimate_withheld(const char *why);
+
+double cv_scale_forward(cv_scale scale, double value);
+double cv_scale_back(cv_scale scale, double value);
+double cv_scale_derivative(cv_scale scale, double value);
+
+/* Sets `se`, and from it the interval on `scale` and the p-value against `ideal` (NaN for none).
+ * A standard error that is not finite and positive is withheld, with a status. */
+void cv_estimate_set_error(cv_estimate *self, double se, double degrees, cv_scale scale,
+                           double ideal, double level);
+
+/* The standard error that `influence` implies under the outcome's weights and clusters. An
+ * influence is d estimate / d weight for each row, times any small-sample factor, so that for
+ * independent rows the variance is the sum of weight * influence^2. Leaves nothing in the arena. */
+calibval_status cv_influence_error(cv_work *work, const cv_outcome *outcome,
+                                   const double *influence, double *se, double *degrees);
+
+/* Sets the columns estimate, se, lower, upper, p_value and status of the table's last row. */
+void cv_estimate_write(const cv_estimate *self, calibval_table *table);
+
+#endif

@@ -1,0 +1,68 @@
+/* The one way in to the four metric modules, for every type of outcome and every design. */
+#ifndef CV_METRICS_EVALUATE_H
+#define CV_METRICS_EVALUATE_H
+
+#include "metrics/estimate.h"
+#include "metrics/sample.h"
+
+/* The columns of the decision curve. */
+typedef enum cv_decision_quantity {
+    CV_NET_BENEFIT,
+    CV_NET_BENEFIT_ALL,
+    CV_NET_BENEFIT_STANDARDISED,
+    CV_INTERVENTIONS_AVOIDED,
+    CV_SENSITIVITY,
+    CV_SPECIFICITY,
+    CV_POSITIVE_PREDICTIVE_VALUE,
+    CV_NEGATIVE_PREDICTIVE_VALUE,
+    CV_ALERT_RATE,
+    CV_DECISION_COUNT
+} cv_decision_quantity;
+
+typedef struct cv_request {
+    cv_measure_set measures;
+    bool errors;         /* standard errors and intervals, where an analytic one exists */
+    bool keep_influence; /* with `errors`: keep each measure's influence, for differences */
+    double level;
+    cv_smoother smoother;
+    int32_t groups;
+    cv_numbers grid;       /* ascending predictions at which to read the calibration curve */
+    cv_numbers thresholds; /* ascending thresholds of the decision curve */
+} cv_request;
+
+typedef struct cv_evaluation {
+    const cv_request *request;
+    cv_estimate measures[CV_MEASURE_COUNT]; /* those requested */
+    double *influence[CV_MEASURE_COUNT];    /* if kept and known; in the sample's order */
+    cv_estimate *curve;                     /* per grid point */
+    cv_estimate *decision;                  /* [threshold * CV_DECISION_COUNT + quantity] */
+} cv_evaluation;
+
+/* The options measures (with `usual` as the default), interval, level, smoother, groups and
+ * thresholds as a request, with no grid. Continuous outcomes get no thresholds. */
+calibval_status cv_request_create(cv_work *work, const cv_options *options, cv_type type,
+                                  cv_measure_set usual, cv_request *request);
+
+/* Sets the request's grid to about 100 points that span the sample's predictions. */
+calibval_status cv_request_set_grid(cv_work *work, const cv_sample *sample, cv_request *request);
+
+/* Computes what is requested and no more. What cannot be estimated is withheld, not an error. */
+calibval_status cv_evaluate(cv_work *work, const cv_sample *sample, const cv_request *request,
+                            cv_evaluation *evaluation);
+
+/* For the modules: whether any of these measures is requested. */
+static inline bool cv_wants(const cv_evaluation *self, cv_measure_set measures)
+{
+    return (self->request->measures & measures) != 0;
+}
+
+/* For the modules: withholds each of `measures`. `why` is static text. */
+void cv_evaluation_withhold(cv_evaluation *self, cv_measure_set measures, const char *why);
+
+/* For the modules: records a measure, with the interval that `influence` gives if that is not
+ * NULL and errors are wanted. A kept influence is copied into memory that cv_evaluate set aside,
+ * so a module may reuse the array and rewind the arena. */
+calibval_status cv_evaluation_record(cv_work *work, cv_evaluation *self, const cv_sample *sample,
+                                     cv_measure measure, double value, const double *influence);
+
+#endif

@@ -1,0 +1,332 @@
+/* The vector type and its functions, for the files named *_kernels.c. See dispatch.h. */
+#ifndef CV_NUMERIC_SIMD_H
+#define CV_NUMERIC_SIMD_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(CV_KERNELS_AVX512)
+#define CV_LANES 8
+#define CV_DEFINE_KERNELS(type) const struct type type##_avx512
+#elif defined(CV_KERNELS_AVX2)
+#define CV_LANES 4
+#define CV_DEFINE_KERNELS(type) const struct type type##_avx2
+#else
+#define CV_LANES 2
+#define CV_DEFINE_KERNELS(type) const struct type type##_baseline
+#endif
+
+#if CV_LANES > 2
+#include <immintrin.h>
+#endif
+
+#define CV_INLINE static inline __attribute__((always_inline))
+
+typedef double cv_vec __attribute__((vector_size(8 * CV_LANES)));
+
+/* What a comparison gives: -1 in a lane where it holds, else 0. */
+typedef int64_t cv_mask __attribute__((vector_size(8 * CV_LANES)));
+typedef uint64_t cv_bits __attribute__((vector_size(8 * CV_LANES)));
+
+/* Runs the statement for each vector of `count` values, with `i` its first position and `n` its
+ * lanes in use. The full vectors get a copy in which `n` is a constant, and the last values go
+ * through the same arithmetic as the others. */
+#define CV_EACH_VECTOR(i, n, count, ...)                                                           \
+    do {                                                                                           \
+        int64_t i = 0; /* NOLINT(bugprone-macro-parentheses): a name to declare */                 \
+        for (; (i) + CV_LANES <= (count); (i) += CV_LANES) {                                       \
+            const int n = CV_LANES;                                                                \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+        if ((i) < (count)) {                                                                       \
+            const int n = (int)((count) - (i));                                                    \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    } while (0)
+
+CV_INLINE cv_vec cv_splat(double x)
+{
+    return x - (cv_vec){0};
+}
+
+/* The first `n` lanes; the others are 0. */
+CV_INLINE cv_vec cv_load(const double *x, int n)
+{
+    cv_vec v = {0};
+#if CV_LANES == 8
+    if (n != CV_LANES) {
+        return _mm512_maskz_loadu_pd((__mmask8)((1U << n) - 1), x);
+    }
+#endif
+    memcpy(&v, x, n * sizeof(double));
+    return v;
+}
+
+CV_INLINE void cv_store(double *x, int n, cv_vec v)
+{
+#if CV_LANES == 8
+    if (n != CV_LANES) {
+        _mm512_mask_storeu_pd(x, (__mmask8)((1U << n) - 1), v);
+        return;
+    }
+#endif
+    memcpy(x, &v, n * sizeof(double));
+}
+
+CV_INLINE cv_vec cv_select(cv_mask mask, cv_vec yes, cv_vec no)
+{
+    return (cv_vec)((mask & (cv_mask)yes) | (~mask & (cv_mask)no));
+}
+
+/* 0, 1, 2 and so on. */
+CV_INLINE cv_vec cv_lane_numbers(void)
+{
+    static const double numbers[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return cv_load(numbers, CV_LANES);
+}
+
+/* `v` with the lanes from `n` on set to `fill`. */
+CV_INLINE cv_vec cv_pad(cv_vec v, int n, double fill)
+{
+    return n == CV_LANES ? v : cv_select(cv_lane_numbers() < (double)n, v, cv_splat(fill));
+}
+
+/* Weights from position `i`, where NULL stands for ones; 0 in the lanes not in use. */
+CV_INLINE cv_vec cv_load_weights(const double *weight, int64_t i, int n)
+{
+    return weight ? cv_load(weight + i, n) : cv_pad(cv_splat(1), n, 0);
+}
+
+/* a * b + c, fused where the instruction set can. */
+CV_INLINE cv_vec cv_fma(cv_vec a, cv_vec b, cv_vec c)
+{
+#if CV_LANES == 8
+    return _mm512_fmadd_pd(a, b, c);
+#elif CV_LANES == 4
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+CV_INLINE cv_vec cv_abs(cv_vec x)
+{
+    return (cv_vec)((cv_mask)x & INT64_MAX);
+}
+
+/* These two give `b` if either is NaN. */
+CV_INLINE cv_vec cv_min(cv_vec a, cv_vec b)
+{
+#if CV_LANES == 8
+    return _mm512_min_pd(a, b);
+#elif CV_LANES == 4
+    return _mm256_min_pd(a, b);
+#else
+    return cv_select(a < b, a, b);
+#endif
+}
+
+CV_INLINE cv_vec cv_max(cv_vec a, cv_vec b)
+{
+#if CV_LANES == 8
+    return _mm512_max_pd(a, b);
+#elif CV_LANES == 4
+    return _mm256_max_pd(a, b);
+#else
+    return cv_select(a > b, a, b);
+#endif
+}
+
+CV_INLINE bool cv_any(cv_mask mask)
+{
+#if CV_LANES == 8
+    return _mm512_test_epi64_mask((__m512i)mask, (__m512i)mask) != 0;
+#elif CV_LANES == 4
+    return _mm256_movemask_pd((__m256d)mask) != 0;
+#else
+    return (mask[0] | mask[1]) != 0;
+#endif
+}
+
+/* The sum of the lanes. */
+CV_INLINE double cv_total(cv_vec v)
+{
+#if CV_LANES == 8
+    return _mm512_reduce_add_pd(v);
+#elif CV_LANES == 4
+    return (v[0] + v[2]) + (v[1] + v[3]);
+#else
+    return v[0] + v[1];
+#endif
+}
+
+/* Each lane plus those before it. */
+CV_INLINE cv_vec cv_running_total(cv_vec v)
+{
+    const cv_vec zero = {0};
+#if CV_LANES == 8
+    v += __builtin_shufflevector(zero, v, 7, 8, 9, 10, 11, 12, 13, 14);
+    v += __builtin_shufflevector(zero, v, 6, 7, 8, 9, 10, 11, 12, 13);
+    return v + __builtin_shufflevector(zero, v, 4, 5, 6, 7, 8, 9, 10, 11);
+#elif CV_LANES == 4
+    v += __builtin_shufflevector(zero, v, 3, 4, 5, 6);
+    return v + __builtin_shufflevector(zero, v, 2, 3, 4, 5);
+#else
+    return v + __builtin_shufflevector(zero, v, 1, 2);
+#endif
+}
+
+/* The last lane in every lane. */
+CV_INLINE cv_vec cv_last_lane(cv_vec v)
+{
+#if CV_LANES == 8
+    return __builtin_shufflevector(v, v, 7, 7, 7, 7, 7, 7, 7, 7);
+#elif CV_LANES == 4
+    return __builtin_shufflevector(v, v, 3, 3, 3, 3);
+#else
+    return __builtin_shufflevector(v, v, 1, 1);
+#endif
+}
+
+#define CV_LN2_HIGH 0x1.62e42fee00000p-1
+#define CV_LN2_LOW 0x1.a39ef35793c76p-33
+#define CV_ROUNDER 0x1.8p52 /* adding it leaves the nearest whole number in the low bits */
+
+/* exp(x) to 2 ulp for x from -708 to 709: 2^k times a polynomial in the rest. With AVX-512, k
+ * moves in sixteenths, read from a table in two registers, which halves the polynomial. */
+CV_INLINE cv_vec cv_exp_in_range(cv_vec x)
+{
+#if CV_LANES == 8
+    const cv_vec low = {0x1.0000000000000p+0, 0x1.0b5586cf9890fp+0, 0x1.172b83c7d517bp+0,
+                        0x1.2387a6e756238p+0, 0x1.306fe0a31b715p+0, 0x1.3dea64c123422p+0,
+                        0x1.4bfdad5362a27p+0, 0x1.5ab07dd485429p+0};
+    const cv_vec high = {0x1.6a09e667f3bcdp+0, 0x1.7a11473eb0187p+0, 0x1.8ace5422aa0dbp+0,
+                         0x1.9c49182a3f090p+0, 0x1.ae89f995ad3adp+0, 0x1.c199bdd85529cp+0,
+                         0x1.d5818dcfba487p+0, 0x1.ea4afa2a490dap+0};
+    cv_vec shifted = cv_fma(x, cv_splat(M_LOG2E), cv_splat(CV_ROUNDER / 16));
+    cv_vec k = shifted - CV_ROUNDER / 16;
+    cv_vec r = cv_fma(k, cv_splat(-CV_LN2_LOW), cv_fma(k, cv_splat(-CV_LN2_HIGH), x));
+    cv_vec base = _mm512_permutex2var_pd(low, (__m512i)shifted, high);
+    cv_vec p = cv_fma(r, cv_splat(1.0 / 5040), cv_splat(1.0 / 720));
+    p = cv_fma(p, r, cv_splat(1.0 / 120));
+    p = cv_fma(p, r, cv_splat(1.0 / 24));
+    p = cv_fma(p, r, cv_splat(1.0 / 6));
+    p = cv_fma(p, r, cv_splat(0.5));
+    p = cv_fma(p, r, cv_splat(1));
+    return _mm512_scalef_pd(cv_fma(p, base * r, base), k);
+#else
+    static const double terms[] = {1.0 / 479001600,
+                                   1.0 / 39916800,
+                                   1.0 / 3628800,
+                                   1.0 / 362880,
+                                   1.0 / 40320,
+                                   1.0 / 5040,
+                                   1.0 / 720,
+                                   1.0 / 120,
+                                   1.0 / 24,
+                                   1.0 / 6,
+                                   0.5,
+                                   1,
+                                   1};
+    cv_vec shifted = cv_fma(x, cv_splat(M_LOG2E), cv_splat(CV_ROUNDER));
+    cv_vec k = shifted - CV_ROUNDER;
+    cv_vec r = cv_fma(k, cv_splat(-CV_LN2_LOW), cv_fma(k, cv_splat(-CV_LN2_HIGH), x));
+    cv_vec p = cv_splat(1.0 / 6227020800);
+#pragma GCC unroll 13
+    for (int i = 0; i < 13; i++) {
+        p = cv_fma(p, r, cv_splat(terms[i]));
+    }
+    return (cv_vec)((cv_bits)p + ((cv_bits)shifted << 52));
+#endif
+}
+
+/* exp(x) for any x. What would be subnormal is 0. */
+CV_INLINE cv_vec cv_exp(cv_vec x)
+{
+    cv_vec e = cv_exp_in_range(cv_min(cv_splat(709), cv_max(cv_splat(-708), x)));
+    e = cv_select(x < -708.0, cv_splat(0), e);
+    e = cv_select(x > 709.0, cv_splat(INFINITY), e);
+    return cv_select(x != x, x, e);
+}
+
+/* exp(-|x|), from which the logistic functions follow without overflow. At least exp(-708). */
+CV_INLINE cv_vec cv_exp_minus_abs(cv_vec x)
+{
+    return cv_exp_in_range(cv_max((cv_vec)((cv_mask)x | INT64_MIN), cv_splat(-708)));
+}
+
+CV_INLINE cv_vec cv_expit_vector(cv_vec x)
+{
+    cv_vec e = cv_exp(-cv_abs(x));
+    return cv_select(x >= 0.0, cv_splat(1), e) / (1.0 + e);
+}
+
+/* log(x) to 2 ulp for positive, finite, normal x: with x = 2^k (1 + f) and s = f / (2 + f),
+ * log(1 + f) = 2 atanh(s). */
+CV_INLINE cv_vec cv_log_in_range(cv_vec x)
+{
+    const uint64_t root_half = 0x3fe6a09e667f3bcdULL;
+    cv_bits moved = (cv_bits)x + (0x3ff0000000000000ULL - root_half);
+    cv_vec k = (cv_vec)((moved >> 52) | (cv_bits)cv_splat(0x1p52)) - (0x1p52 + 1023);
+    cv_vec f = (cv_vec)((moved & 0x000fffffffffffffULL) + root_half) - 1.0;
+    cv_vec s = f / (2.0 + f);
+    cv_vec z = s * s;
+    cv_vec p = cv_splat(2.0 / 21);
+#pragma GCC unroll 9
+    for (int odd = 19; odd >= 3; odd -= 2) {
+        p = cv_fma(p, z, cv_splat(2.0 / odd));
+    }
+    cv_vec rest = cv_fma(s, cv_fma(p, z, -f), k * CV_LN2_LOW);
+    return cv_fma(k, cv_splat(CV_LN2_HIGH), f + rest);
+}
+
+CV_INLINE cv_vec cv_log(cv_vec x)
+{
+    if (__builtin_expect(cv_any(~((x >= 0x1p-1022) & (x < INFINITY))), 0)) {
+        cv_mask tiny = x < 0x1p-1022;
+        cv_vec y = cv_log_in_range(cv_select(tiny, x * 0x1p54, x)) -
+                   cv_select(tiny, cv_splat(54 * M_LN2), cv_splat(0));
+        y = cv_select(x == 0.0, cv_splat(-INFINITY), y);
+        y = cv_select(x == INFINITY, x, y);
+        return cv_select(x >= 0.0, y, cv_splat(NAN));
+    }
+    return cv_log_in_range(x);
+}
+
+/* log(1 + x), which keeps the digits that 1 + x rounds away. */
+CV_INLINE cv_vec cv_log1p(cv_vec x)
+{
+    cv_vec u = 1.0 + x;
+    cv_vec lost = cv_select((u > 0.0) & (u < INFINITY), (x - (u - 1.0)) / u, cv_splat(0));
+    return cv_log(u) + lost;
+}
+
+/* A sum of logarithms that takes one logarithm in all: it multiplies, and moves the exponent out
+ * before the product can overflow. Start it with cv_log_sum_start. */
+typedef struct cv_log_sum {
+    cv_vec product;
+    cv_bits exponent;
+} cv_log_sum;
+
+CV_INLINE cv_log_sum cv_log_sum_start(void)
+{
+    return (cv_log_sum){cv_splat(1), {0}};
+}
+
+/* Adds log(x), for x between 1e-300 and 1e300. */
+CV_INLINE void cv_log_sum_add(cv_log_sum *self, cv_vec x)
+{
+    cv_bits product = (cv_bits)(self->product * x);
+    self->exponent += (product >> 52) - 1023;
+    self->product = (cv_vec)((product & 0x000fffffffffffffULL) | 0x3ff0000000000000ULL);
+}
+
+CV_INLINE double cv_log_sum_total(const cv_log_sum *self)
+{
+    cv_vec exponent = __builtin_convertvector((cv_mask)self->exponent, cv_vec);
+    return cv_total(cv_fma(exponent, cv_splat(M_LN2), cv_log_in_range(self->product)));
+}
+
+#endif

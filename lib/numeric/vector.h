@@ -1,0 +1,38 @@
+/* Passes over arrays. A result depends on the value alone, never on its position, so ties stay
+ * ties. `out` may be the input. A NULL `weight` stands for ones. */
+#ifndef CV_NUMERIC_VECTOR_H
+#define CV_NUMERIC_VECTOR_H
+
+#include "numeric/dispatch.h"
+
+typedef struct cv_vector_kernels {
+    void (*exp)(const double *x, int64_t count, double *out);
+    void (*log)(const double *x, int64_t count, double *out);
+    void (*expit)(const double *x, int64_t count, double *out);
+    void (*logit)(const double *p, int64_t count, double *out);
+
+    /* log(-log(1 - p)) and its inverse. */
+    void (*cloglog)(const double *p, int64_t count, double *out);
+    void (*inverse_cloglog)(const double *x, int64_t count, double *out);
+
+    /* The sums of weight * x and of weight * x * y. */
+    double (*sum)(const double *x, const double *weight, int64_t count);
+    double (*dot)(const double *x, const double *y, const double *weight, int64_t count);
+
+    /* y += a * x. */
+    void (*add_scaled)(double a, const double *x, int64_t count, double *y);
+
+    /* out = x * y, and out = (x - centre) * factor. */
+    void (*multiply)(const double *x, const double *y, int64_t count, double *out);
+    void (*rescale)(const double *x, int64_t count, double centre, double factor, double *out);
+
+    /* The least and the greatest value. False if any is not finite. */
+    bool (*range)(const double *x, int64_t count, double *least, double *greatest);
+
+    /* out[i] = x[rows[i]]. */
+    void (*gather)(const double *x, const cv_row *rows, int64_t count, double *out);
+} cv_vector_kernels;
+
+CV_DECLARE_KERNELS(cv_vector_kernels)
+
+#endif
