@@ -28,6 +28,9 @@ calibval_status calibval_option_find(const char *name, int32_t *option, calibval
 const char *calibval_option_name(int32_t option);
 int32_t calibval_option_kind(int32_t option);
 
+/* 1 if the option's text names columns of the dataset, else 0. */
+int32_t calibval_option_names_columns(int32_t option);
+
 /* The default as text, or NULL where there is none or it depends on the job. */
 const char *calibval_option_default(int32_t option);
 

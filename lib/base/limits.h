@@ -13,6 +13,7 @@ typedef int32_t cv_row;
 #define CV_MAX_DESIGN_COLUMNS 2000
 #define CV_MAX_LEVELS 1000 /* of a predictor, a subgroup column or a site column */
 #define CV_MAX_RESAMPLES 1000000
+#define CV_MAX_RESAMPLE_VALUES 500000000 /* resamples times what each one gives */
 #define CV_MAX_LIST_ITEMS 10000
 #define CV_MAX_OPTION_BYTES 1000000
 #define CV_MAX_NAME_BYTES 1000

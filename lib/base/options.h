@@ -82,6 +82,7 @@ const char *cv_command_name(cv_command command);
 
 /* The defaults. Texts and lists live in `arena`, here and below. */
 calibval_status cv_options_reset(cv_options *options, cv_arena *arena);
+calibval_status cv_options_restore(cv_options *options, cv_arena *arena, cv_option_id option);
 
 /* The setters behind the validator's. A failure leaves `options` as it was. */
 calibval_status cv_options_set_text(cv_options *options, cv_arena *arena, cv_option_id option,

@@ -17,6 +17,12 @@ calibval_status cv_result_status(const calibval_result *result);
 /* Finds the table, or adds it. The first table is the result's main one. */
 calibval_table *cv_result_table(calibval_result *result, const char *name);
 
+/* Makes a table the main one, if it is there. A job does this for its command's usual one. */
+void cv_result_put_first(calibval_result *result, const char *name);
+
+/* Appends the rows of each table of `source` to the table of the same name. */
+void cv_result_copy_tables(calibval_result *result, const calibval_result *source);
+
 /* Adds a note, unless the result has the same one. */
 void cv_result_add_note(calibval_result *result, const char *format, ...) CV_PRINTF(2);
 void cv_result_copy_notes(calibval_result *result, const calibval_result *source);
@@ -31,7 +37,8 @@ const char *cv_result_option(const calibval_result *result, const char *name);
 void cv_table_add_row(calibval_table *table);
 
 /* Set a cell of the last row, adding the column if it is new. Names and text are copied. A value
- * that is not finite, or NULL text, leaves the cell empty. A column keeps its first kind. */
+ * that is not finite, or NULL text, leaves the cell empty. A column widens to hold what it is
+ * given. */
 void cv_table_set_number(calibval_table *table, const char *column, double value);
 void cv_table_set_integer(calibval_table *table, const char *column, double value);
 void cv_table_set_text(calibval_table *table, const char *column, const char *text);

@@ -111,6 +111,13 @@ bool cv_same_word(const char *a, const char *b)
     return *a == *b;
 }
 
+bool cv_starts_with_word(const char *text, const char *word)
+{
+    for (; *word && lower(*text) == lower(*word); text++, word++) {
+    }
+    return !*word;
+}
+
 bool cv_is_utf8(const char *text)
 {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};

@@ -27,6 +27,7 @@ bool cv_parse_number(const char *text, double *value);
 
 /* Equality that ignores the case of ASCII letters. */
 bool cv_same_word(const char *a, const char *b);
+bool cv_starts_with_word(const char *text, const char *word);
 
 bool cv_is_utf8(const char *text);
 

@@ -32,7 +32,7 @@ typedef struct cv_parts {
     int64_t part_count;
     calibval_result *output;             /* a part's values */
     const calibval_result *const *input; /* when merging: each part's, in order */
-    int64_t stage;                       /* replications so far in this job */
+    int64_t *read; /* when merging: how many values have been read from each */
 } cv_parts;
 
 #endif
