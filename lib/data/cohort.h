@@ -52,16 +52,18 @@ typedef struct cv_needs {
 
 /* Applies the options type, outcome, event, time, weight, weight_type, cluster and missing, and
  * refuses what is ambiguous. Unless `result` is NULL, it gets the tables `rows` and `missing`,
- * and a note if rows were dropped. */
+ * and a note if rows were dropped. Only `missing drop` drops a row: under mean, regression and
+ * chained, a missing outcome, time, weight, cluster or `complete` column is refused. */
 calibval_status cv_cohort_create(cv_work *work, const calibval_dataset *dataset,
                                  const cv_options *options, const cv_needs *needs,
                                  calibval_result *result, cv_cohort *cohort);
 
-/* Copies some rows. `rows` ascend, so that the order in time holds. */
+/* Copies some rows, and gives sampling weights a mean of 1 again. `rows` ascend, so that the order
+ * in time holds. `subset` may be `cohort`. */
 calibval_status cv_cohort_subset(cv_work *work, const cv_cohort *cohort, const cv_row *rows,
                                  int64_t count, cv_cohort *subset);
 
-/* The same for outcomes alone, where `rows` may be in any order. */
+/* The same for outcomes alone, where `rows` may be in any order and weights stay as they are. */
 calibval_status cv_outcome_subset(cv_work *work, const cv_outcome *outcome, const cv_row *rows,
                                   int64_t count, cv_outcome *subset);
 
@@ -73,6 +75,10 @@ calibval_status cv_cohort_numbers(cv_work *work, const cv_cohort *cohort, const 
 /* Any column as levels for the cohort's rows. */
 calibval_status cv_cohort_factor(cv_work *work, const cv_cohort *cohort, const char *column,
                                  cv_factor *factor);
+
+/* Numbers each value from 0 by its place among the `*count` distinct ones; NaN gets -1. */
+calibval_status cv_rank_numbers(cv_work *work, const double *values, int64_t rows, int32_t *codes,
+                                int32_t *count);
 
 /* Times in ascending order, with those that differ only by rounding error made equal, as in R's
  * survival package. `order` gets the rows' positions. */

@@ -25,7 +25,8 @@ typedef struct cv_column {
 int32_t cv_dataset_column_count(const calibval_dataset *dataset);
 const cv_column *cv_dataset_column(const calibval_dataset *dataset, int32_t index);
 
-/* By its exact name, or else the only one that differs in letter case. NULL if there is none. */
+/* By its exact name, or else the only one that differs in letter case. NULL if there is none
+ * or it is unused. */
 const cv_column *cv_dataset_lookup(const calibval_dataset *dataset, const char *name);
 
 /* The same, but an absent column is CALIBVAL_BAD_DATA, with the nearest name. */
