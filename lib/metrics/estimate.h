@@ -29,11 +29,34 @@ double cv_scale_derivative(cv_scale scale, double value);
 void cv_estimate_set_error(cv_estimate *self, double se, double degrees, cv_scale scale,
                            double ideal, double level);
 
+/* The same with no p-value, for many estimates that share one cv_critical_value. */
+double cv_critical_value(double level, double degrees);
+void cv_estimate_set_interval(cv_estimate *self, double se, double degrees, cv_scale scale,
+                              double critical);
+
 /* The standard error that `influence` implies under the outcome's weights and clusters. An
  * influence is d estimate / d weight for each row, times any small-sample factor, so that for
  * independent rows the variance is the sum of weight * influence^2. Leaves nothing in the arena. */
 calibval_status cv_influence_error(cv_work *work, const cv_outcome *outcome,
                                    const double *influence, double *se, double *degrees);
+
+/* The same sum, for an influence that comes a run of rows at a time. */
+typedef struct cv_variance {
+    const cv_outcome *outcome;
+    double squares;
+    double *cluster_totals;
+} cv_variance;
+
+calibval_status cv_variance_start(cv_work *work, const cv_outcome *outcome, cv_variance *self);
+void cv_variance_add(const cv_work *work, cv_variance *self, int64_t first, int64_t count,
+                     const double *influence);
+void cv_variance_finish(cv_variance *self, double *se, double *degrees);
+
+/* Whether the rows are independent copies, so that classical standard errors hold. */
+static inline bool cv_is_plain(const cv_outcome *outcome)
+{
+    return !outcome->cluster && !outcome->sampling_weights;
+}
 
 /* Sets the columns estimate, se, lower, upper, p_value and status of the table's last row. */
 void cv_estimate_write(const cv_estimate *self, calibval_table *table);

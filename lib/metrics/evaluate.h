@@ -34,6 +34,7 @@ typedef struct cv_evaluation {
     const cv_request *request;
     cv_estimate measures[CV_MEASURE_COUNT]; /* those requested */
     double *influence[CV_MEASURE_COUNT];    /* if kept and known; in the sample's order */
+    double *reserved[CV_MEASURE_COUNT];     /* where a kept influence goes */
     cv_estimate *curve;                     /* per grid point */
     cv_estimate *decision;                  /* [threshold * CV_DECISION_COUNT + quantity] */
 } cv_evaluation;
@@ -46,7 +47,8 @@ calibval_status cv_request_create(cv_work *work, const cv_options *options, cv_t
 /* Sets the request's grid to about 100 points that span the sample's predictions. */
 calibval_status cv_request_set_grid(cv_work *work, const cv_sample *sample, cv_request *request);
 
-/* Computes what is requested and no more. What cannot be estimated is withheld, not an error. */
+/* Computes what is requested and no more. What cannot be estimated is withheld, not an error.
+ * Everything starts as withheld, and what a module leaves in the arena is given back. */
 calibval_status cv_evaluate(cv_work *work, const cv_sample *sample, const cv_request *request,
                             cv_evaluation *evaluation);
 
@@ -58,6 +60,10 @@ static inline bool cv_wants(const cv_evaluation *self, cv_measure_set measures)
 
 /* For the modules: withholds each of `measures`. `why` is static text. */
 void cv_evaluation_withhold(cv_evaluation *self, cv_measure_set measures, const char *why);
+
+/* For the modules: gives a recorded measure this standard error, if errors are wanted. */
+void cv_evaluation_set_error(cv_evaluation *self, const cv_sample *sample, cv_measure measure,
+                             double se, double degrees);
 
 /* For the modules: records a measure, with the interval that `influence` gives if that is not
  * NULL and errors are wanted. A kept influence is copied into memory that cv_evaluate set aside,

@@ -46,6 +46,9 @@ typedef struct cv_measure_info {
 
 const cv_measure_info *cv_measure_describe(cv_measure measure);
 
+/* Where the interval is formed for this type of outcome: a mean of risks is on the logit scale. */
+cv_scale cv_measure_scale(cv_measure measure, cv_type type);
+
 /* An unknown name is CALIBVAL_BAD_OPTION, with the nearest one. */
 calibval_status cv_measure_find(const char *name, cv_measure *measure, calibval_error *error);
 

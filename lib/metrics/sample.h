@@ -12,7 +12,8 @@ typedef struct cv_predictions {
      * model's linear predictor. If it is given, ranks come from it; else from `predicted`. */
     const double *linear;
 
-    double horizon; /* NaN for none */
+    double horizon;  /* NaN for none */
+    bool ranks_only; /* only measures of ranks will be asked for, so derive no other scale */
 } cv_predictions;
 
 /* The rows are arranged for the measures: by ascending score, or in time order for time to event.
@@ -37,6 +38,17 @@ typedef struct cv_sample {
      * calibration uses, to exactly these weights: the slope is 1 and the intercept 0. */
     bool own_fit;
 } cv_sample;
+
+/* The row that is at `position` by ascending score, for any type of outcome. */
+static inline int64_t cv_sample_ranked(const cv_sample *sample, int64_t position)
+{
+    return sample->by_score ? sample->by_score[position] : position;
+}
+
+static inline double cv_sample_weight(const cv_sample *sample, int64_t row)
+{
+    return sample->outcome.weight ? sample->outcome.weight[row] : 1;
+}
 
 /* Arranges the rows, and derives the scales that `predictions` lacks. This is the one sort. */
 calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,

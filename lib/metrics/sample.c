@@ -1,0 +1,120 @@
+#include "metrics/sample.h"
+
+#include <math.h>
+
+#include "numeric/sort.h"
+#include "numeric/vector.h"
+
+/* Replaces `*values`, unless it is NULL, by a copy in `order`. */
+static calibval_status arrange(cv_work *work, const cv_row *order, int64_t rows,
+                               const double **values)
+{
+    if (*values) {
+        double *arranged;
+        CV_NEW(&work->arena, arranged, rows);
+        cv_vector_kernels_for(work)->gather(*values, order, rows, arranged);
+        *values = arranged;
+    }
+    return CALIBVAL_OK;
+}
+
+static calibval_status arrange_by_score(cv_work *work, cv_sample *self)
+{
+    cv_outcome *outcome = &self->outcome;
+    int64_t rows = outcome->rows;
+    cv_row *order;
+    double *sorted;
+    CV_NEW(&work->arena, order, rows);
+    CV_NEW(&work->arena, sorted, rows);
+    CV_TRY(cv_sort_order(work, self->score, rows, order, sorted));
+    if (self->linear && outcome->type == CV_BINARY) {
+        CV_TRY(arrange(work, order, rows, &self->predicted));
+    } else {
+        self->predicted = sorted;
+    }
+    self->linear = self->linear || outcome->type == CV_CONTINUOUS ? sorted : NULL;
+    self->score = sorted;
+    self->source = order;
+    CV_TRY(arrange(work, order, rows, &outcome->observed));
+    CV_TRY(arrange(work, order, rows, &outcome->weight));
+    if (outcome->cluster) {
+        int32_t *cluster;
+        CV_NEW(&work->arena, cluster, rows);
+        for (int64_t i = 0; i < rows; i++) {
+            cluster[i] = outcome->cluster[order[i]];
+        }
+        outcome->cluster = cluster;
+    }
+    return CALIBVAL_OK;
+}
+
+static calibval_status rank_scores(cv_work *work, cv_sample *self)
+{
+    int64_t rows = self->outcome.rows;
+    cv_row *order;
+    cv_row *rank;
+    double *sorted;
+    CV_NEW(&work->arena, order, rows);
+    CV_NEW(&work->arena, rank, rows);
+    cv_mark mark = cv_arena_mark(&work->arena);
+    CV_NEW(&work->arena, sorted, rows);
+    CV_TRY(cv_sort_order(work, self->score, rows, order, sorted));
+    cv_row distinct = 0;
+    for (int64_t i = 0; i < rows; i++) {
+        distinct += i == 0 || sorted[i] != sorted[i - 1];
+        rank[order[i]] = distinct - 1;
+    }
+    cv_arena_rewind(&work->arena, mark);
+    self->by_score = order;
+    self->rank = rank;
+    self->rank_count = distinct;
+    return CALIBVAL_OK;
+}
+
+static calibval_status derive_missing_scale(cv_work *work, cv_sample *self)
+{
+    const cv_vector_kernels *vector = cv_vector_kernels_for(work);
+    bool binary = self->outcome.type == CV_BINARY;
+    int64_t rows = self->outcome.rows;
+    double *derived;
+    CV_NEW(&work->arena, derived, rows);
+    if (self->linear) {
+        (binary ? vector->expit : vector->inverse_cloglog)(self->linear, rows, derived);
+        self->predicted = derived;
+    } else {
+        (binary ? vector->logit : vector->cloglog)(self->predicted, rows, derived);
+        self->linear = derived;
+    }
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
+                                 const cv_predictions *predictions, cv_sample *sample)
+{
+    bool timed = cv_is_time_to_event(outcome->type);
+    *sample =
+        (cv_sample){.outcome = *outcome,
+                    .horizon = timed ? predictions->horizon : NAN,
+                    .predicted = predictions->predicted,
+                    .linear = predictions->linear,
+                    .score = predictions->linear ? predictions->linear : predictions->predicted};
+    CV_TRY(timed ? rank_scores(work, sample) : arrange_by_score(work, sample));
+    if (timed && isnan(sample->horizon)) {
+        sample->predicted = NULL;
+    } else if (!predictions->ranks_only && !(sample->predicted && sample->linear)) {
+        CV_TRY(derive_missing_scale(work, sample));
+    }
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, const double *weight,
+                                   cv_sample *reweighted)
+{
+    *reweighted = *sample;
+    reweighted->outcome.weight = weight;
+    reweighted->own_fit = false;
+    if (!sample->source) {
+        return CALIBVAL_OK;
+    }
+    return arrange(work, sample->source, sample->outcome.rows, &reweighted->outcome.weight);
+}
