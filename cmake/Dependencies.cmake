@@ -21,7 +21,8 @@ else()
   find_library(CALIBVAL_STATIC_LAPACKE liblapacke.a REQUIRED)
   target_link_libraries(calibval_dependencies INTERFACE
     ${CALIBVAL_STATIC_LAPACKE} ${CALIBVAL_STATIC_BLAS})
-  target_link_options(calibval_dependencies INTERFACE LINKER:--wrap=getenv)
+  target_link_options(calibval_dependencies INTERFACE
+    LINKER:--wrap=getenv,--wrap=blas_memory_alloc,--wrap=blas_memory_free)
 endif()
 
 target_link_libraries(calibval_dependencies INTERFACE ${CALIBVAL_JSON_LIBRARY} Threads::Threads m)

@@ -48,7 +48,14 @@ void cv_matrix_apply_transposed(const cv_work *work, const cv_matrix *x, const d
 calibval_status cv_matrix_cross_product(cv_work *work, const cv_matrix *x, const double *weight,
                                         double *out);
 
+/* The same added to the lower triangle of `out`; what is above it means nothing afterwards. */
+calibval_status cv_matrix_add_cross_product(cv_work *work, const cv_matrix *x, const double *weight,
+                                            double *out);
+
 /* The functions below take packed size by size arrays. */
+
+/* Copies the lower triangle to the upper. */
+void cv_symmetrise(double *a, int32_t size);
 
 /* Replaces symmetric `a` by its lower Cholesky factor. A column that is set in `aliased` on entry,
  * or that the columns before it explain, is left out and set on return; the solvers give it 0.
@@ -61,7 +68,7 @@ void cv_cholesky_solve(const double *factor, int32_t size, const bool *aliased, 
 /* The full inverse, with zeros in the rows and columns that are left out. */
 void cv_cholesky_invert(const double *factor, int32_t size, const bool *aliased, double *inverse);
 
-/* Fails unless `threads` callers can use the BLAS at once within the address space. */
-calibval_status cv_blas_prepare(cv_work *work, int32_t threads);
+/* Call once before any of these: it fails if the BLAS could not get its workspace. */
+calibval_status cv_blas_prepare(cv_work *work);
 
 #endif

@@ -64,6 +64,20 @@ CV_INLINE cv_vec cv_load(const double *x, int n)
     return v;
 }
 
+/* The same for counts. */
+CV_INLINE cv_vec cv_load_counts(const uint8_t *counts, int n)
+{
+    uint64_t bytes = 0;
+    memcpy(&bytes, counts, n);
+#if CV_LANES == 8
+    return _mm512_cvtepi64_pd(_mm512_cvtepu8_epi64(_mm_cvtsi64_si128((int64_t)bytes)));
+#elif CV_LANES == 4
+    return _mm256_cvtepi32_pd(_mm_cvtepu8_epi32(_mm_cvtsi32_si128((int32_t)bytes)));
+#else
+    return (cv_vec){counts[0], n > 1 ? counts[1] : 0};
+#endif
+}
+
 CV_INLINE void cv_store(double *x, int n, cv_vec v)
 {
 #if CV_LANES == 8

@@ -31,6 +31,9 @@ typedef struct cv_vector_kernels {
 
     /* out[i] = x[rows[i]]. */
     void (*gather)(const double *x, const cv_row *rows, int64_t count, double *out);
+
+    /* out = counts * scale, where a NULL `scale` stands for ones. */
+    void (*widen)(const uint8_t *counts, const double *scale, int64_t count, double *out);
 } cv_vector_kernels;
 
 CV_DECLARE_KERNELS(cv_vector_kernels)

@@ -36,6 +36,7 @@ static calibval_status set_up(const calibval_validator *validator, cv_job *job)
     work->threads = options->threads > 0 ? (int32_t)options->threads : core_count();
     work->progress = validator->progress;
     work->progress_context = validator->progress_context;
+    CV_TRY(cv_blas_prepare(work));
     return cv_result_create(&job->result);
 }
 

@@ -1,0 +1,15 @@
+/* The product that keeps ties. */
+#ifndef CV_NUMERIC_MATRIX_KERNELS_H
+#define CV_NUMERIC_MATRIX_KERNELS_H
+
+#include "numeric/dispatch.h"
+#include "numeric/matrix.h"
+
+typedef struct cv_matrix_kernels {
+    void (*predict)(const cv_matrix *x, const cv_matrix *coefficients, const double *offset,
+                    const cv_matrix *out);
+} cv_matrix_kernels;
+
+CV_DECLARE_KERNELS(cv_matrix_kernels)
+
+#endif
