@@ -1,6 +1,8 @@
 /* From the options to a request. */
 #include "metrics/evaluate.h"
 
+#include <math.h>
+
 #include "numeric/quantile.h"
 #include "numeric/sort.h"
 

@@ -97,6 +97,9 @@ calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
                     .horizon = timed ? predictions->horizon : NAN,
                     .predicted = predictions->predicted,
                     .linear = predictions->linear,
+                    .baseline = predictions->baseline,
+                    .earlier = predictions->earlier,
+                    .timeline = predictions->timeline,
                     .score = predictions->linear ? predictions->linear : predictions->predicted};
     CV_TRY(timed ? rank_scores(work, sample) : arrange_by_score(work, sample));
     if (timed && isnan(sample->horizon)) {

@@ -14,6 +14,11 @@ typedef struct cv_predictions {
 
     double horizon;  /* NaN for none */
     bool ranks_only; /* only measures of ranks will be asked for, so derive no other scale */
+
+    /* Time to event only, and each may be NULL. */
+    const struct cv_baseline *baseline;   /* of an unstratified Cox or Fine-Gray model */
+    const struct cv_predictions *earlier; /* the same model at the next shorter horizon */
+    const struct cv_timeline *timeline;   /* of this outcome and horizon, shared by resamples */
 } cv_predictions;
 
 /* The rows are arranged for the measures: by ascending score, or in time order for time to event.
@@ -31,6 +36,9 @@ typedef struct cv_sample {
     const cv_row *by_score;
     const cv_row *rank;
     int64_t rank_count;
+    const struct cv_baseline *baseline; /* these three are as in cv_predictions */
+    const struct cv_predictions *earlier;
+    const struct cv_timeline *timeline;
 
     bool development; /* the model was fitted to these rows: Hosmer-Lemeshow loses 2 degrees */
 
