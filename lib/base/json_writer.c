@@ -1,8 +1,9 @@
 #include "base/json.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#include "base/decimal.h"
 
 static void add_quoted(cv_buffer *buffer, const char *text)
 {
@@ -101,7 +102,7 @@ void cv_json_put_number(cv_json_writer *self, const char *name, double value)
         cv_buffer_add(&self->buffer, "null");
         return;
     }
-    cv_number_text number = cv_number(value);
+    cv_number_text number = cv_decimal_exact(value);
     cv_buffer_add(&self->buffer, number.text);
     /* The point tells a reader that this is no integer, and keeps the sign of zero. */
     if (!strpbrk(number.text, ".e")) {
@@ -112,7 +113,7 @@ void cv_json_put_number(cv_json_writer *self, const char *name, double value)
 void cv_json_put_integer(cv_json_writer *self, const char *name, int64_t value)
 {
     begin_item(self, name);
-    cv_buffer_format(&self->buffer, "%" PRId64, value);
+    cv_buffer_add(&self->buffer, cv_decimal_integer(value).text);
 }
 
 void cv_json_put_flag(cv_json_writer *self, const char *name, bool value)
