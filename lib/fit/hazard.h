@@ -15,9 +15,17 @@ typedef struct cv_hazard_setup {
     int32_t stratum_count;
 } cv_hazard_setup;
 
-/* The family borrows the setup's arrays. */
+/* The family borrows the setup's arrays. Its curvature is the expected number of events, a bound.
+ * A row of weight 0 has no contribution. Fine-Gray's ties are always Breslow's. */
 calibval_status cv_hazard_family_create(cv_work *work, const cv_hazard_setup *setup,
                                         const cv_family **family);
+
+/* The information with the log-likelihood and the gradient, which may be NULL, in one pass. Leaves
+ * nothing in the arena. */
+calibval_status cv_hazard_derivatives(cv_work *work, const cv_family *family, const cv_matrix *x,
+                                      const double *linear, const double *weight,
+                                      double *log_likelihood, double *gradient,
+                                      double *information);
 
 /* The cumulative hazard at a linear predictor of 0: a step at each event time. */
 typedef struct cv_baseline {
@@ -39,7 +47,8 @@ double cv_baseline_at(const cv_baseline *baseline, double time);
 double cv_absolute_risk(const cv_baseline *event, const cv_baseline *competing, double event_linear,
                         double competing_linear, double horizon);
 
-/* The same for many rows, in time that is not rows times events. Equal rows get equal bits. */
+/* The same for many rows, to within 1e-8, in time that is not rows times events. Equal rows get
+ * equal bits. */
 calibval_status cv_absolute_risks(cv_work *work, const cv_baseline *event,
                                   const cv_baseline *competing, const double *event_linear,
                                   const double *competing_linear, int64_t rows, double horizon,

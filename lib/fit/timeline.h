@@ -1,0 +1,59 @@
+/* Who is at risk when, in one stratum. It depends on neither weights nor predictors. */
+#ifndef CV_FIT_TIMELINE_H
+#define CV_FIT_TIMELINE_H
+
+#include "fit/hazard.h"
+
+/* What counts as one of the tied events in Efron's rule. */
+typedef enum cv_tie_count { CV_TIED_NONE, CV_TIED_COPIES, CV_TIED_ROWS } cv_tie_count;
+
+/* The times of one kind of event, and the rows' codes as in risk_set_kernels.h. */
+typedef struct cv_steps {
+    int64_t count;
+    const uint32_t *code;
+} cv_steps;
+
+/* For Fine-Gray: a row with a competing event, which stays in the later risk sets. */
+typedef struct cv_competitor {
+    cv_row row;
+    cv_row censorings_before; /* steps of censoring strictly before its time */
+} cv_competitor;
+
+typedef struct cv_timeline {
+    int64_t rows;
+    const cv_row *source; /* each row's position in the outcome; NULL if it is its own */
+    const double *time;
+    double horizon; /* infinite for none */
+    cv_tie_count ties;
+    cv_steps events;
+
+    /* For Fine-Gray. With no competitors the model is Cox's, and the rest is not set. */
+    int64_t competitor_count;
+    const cv_competitor *competitors;
+    cv_steps censorings;
+    const cv_row *censorings_before;  /* per step of events: those strictly before it */
+    const cv_row *competitors_before; /* the same */
+} cv_timeline;
+
+static inline int64_t cv_step_of(const cv_steps *steps, int64_t row)
+{
+    return steps->code[row] >> 1;
+}
+
+static inline bool cv_is_event(const cv_steps *steps, int64_t row)
+{
+    return steps->code[row] & 1;
+}
+
+/* How many of `count` ascending times are at most `limit`. */
+int64_t cv_times_up_to(const double *time, int64_t count, double limit);
+
+/* One timeline per stratum, or one in all. */
+calibval_status cv_timelines_create(cv_work *work, const cv_hazard_setup *setup,
+                                    cv_timeline **timelines, int32_t *count);
+
+/* The timeline's rows of `values`, which may be NULL: in place, or in the arena. */
+calibval_status cv_timeline_read(cv_work *work, const cv_timeline *self, const double *values,
+                                 const double **own);
+
+#endif
