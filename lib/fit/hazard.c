@@ -13,7 +13,7 @@
 
 typedef struct hazard_family {
     cv_family family;
-    cv_timeline *strata;
+    cv_stratum *strata;
     int32_t stratum_count;
 } hazard_family;
 
@@ -23,14 +23,14 @@ static const hazard_family *hazard_of(const cv_family *family)
 }
 
 /* Puts a stratum's values at its rows of `all`, if that is not NULL. */
-static void write_rows(const cv_timeline *timeline, const double *own, double *all)
+static void write_rows(const cv_stratum *stratum, const double *own, double *all)
 {
-    if (all && timeline->source) {
-        for (int64_t i = 0; i < timeline->rows; i++) {
-            all[timeline->source[i]] = own[i];
+    if (all && stratum->source) {
+        for (int64_t i = 0; i < stratum->rows; i++) {
+            all[stratum->source[i]] = own[i];
         }
     } else if (all && all != own) {
-        memcpy(all, own, timeline->rows * sizeof *all);
+        memcpy(all, own, stratum->rows * sizeof *all);
     }
 }
 
@@ -42,8 +42,8 @@ static void expected_events(const cv_risk_sets *sets, double *expected)
 /* Observed less expected events: the score of the linear predictor. */
 static void martingale_residuals(const cv_risk_sets *sets, const double *expected, double *out)
 {
-    sets->kernels->residual(sets->timeline->events.code, sets->weight, expected,
-                            sets->timeline->rows, out);
+    sets->kernels->residual(sets->stratum->events.code, sets->weight, expected, sets->stratum->rows,
+                            out);
 }
 
 static calibval_status score(const cv_family *family, cv_work *work, const cv_rows *rows)
@@ -51,19 +51,19 @@ static calibval_status score(const cv_family *family, cv_work *work, const cv_ro
     const hazard_family *self = hazard_of(family);
     const cv_mark mark = cv_arena_mark(&work->arena);
     for (int32_t s = 0; s < self->stratum_count; s++) {
-        const cv_timeline *timeline = self->strata + s;
+        const cv_stratum *stratum = self->strata + s;
         cv_risk_sets sets;
-        CV_TRY(cv_risk_sets_create(work, timeline, rows->linear, rows->weight,
+        CV_TRY(cv_risk_sets_create(work, stratum, rows->linear, rows->weight,
                                    rows->log_likelihood ? CV_WITH_LIKELIHOOD : 0, &sets));
         if (rows->log_likelihood) {
             *rows->log_likelihood += sets.log_likelihood;
         }
         if (rows->score) {
-            double *own = timeline->source ? sets.relative : rows->score;
+            double *own = stratum->source ? sets.relative : rows->score;
             expected_events(&sets, own);
-            write_rows(timeline, own, rows->curvature);
+            write_rows(stratum, own, rows->curvature);
             martingale_residuals(&sets, own, own);
-            write_rows(timeline, own, rows->score);
+            write_rows(stratum, own, rows->score);
         }
         cv_arena_rewind(&work->arena, mark);
     }
@@ -75,8 +75,8 @@ static calibval_status score(const cv_family *family, cv_work *work, const cv_ro
 static calibval_status subtract_means(cv_work *work, const cv_risk_sets *sets, const cv_matrix *x,
                                       double *information)
 {
-    const cv_timeline *timeline = sets->timeline;
-    const int64_t steps = timeline->events.count;
+    const cv_stratum *stratum = sets->stratum;
+    const int64_t steps = stratum->events.count;
     const int64_t cells = (int64_t)x->columns * x->columns;
     double *const *second = sets->terms.second;
     bool tied = false;
@@ -97,7 +97,7 @@ static calibval_status subtract_means(cv_work *work, const cv_risk_sets *sets, c
         const double *column;
         double *at_risk = cv_matrix_column(&sums[0], j);
         double *failing = cv_matrix_column(&sums[1], tied ? j : 0);
-        CV_TRY(cv_timeline_read(work, timeline, cv_matrix_column(x, j), &column));
+        CV_TRY(cv_stratum_read(work, stratum, cv_matrix_column(x, j), &column));
         cv_risk_sets_sum(sets, column, (cv_step_sums){at_risk, failing});
         for (int64_t k = 1; tied && k <= steps; k++) {
             at_risk[k] -= second[1][k] * failing[k];
@@ -131,22 +131,22 @@ calibval_status cv_hazard_derivatives(cv_work *work, const cv_family *family, co
     memset(information, 0, cells * sizeof *information);
     const cv_mark mark = cv_arena_mark(&work->arena);
     for (int32_t s = 0; s < self->stratum_count; s++) {
-        const cv_timeline *timeline = self->strata + s;
+        const cv_stratum *stratum = self->strata + s;
         cv_risk_sets sets;
-        CV_TRY(cv_risk_sets_create(work, timeline, linear, weight,
+        CV_TRY(cv_risk_sets_create(work, stratum, linear, weight,
                                    CV_WITH_SECOND_TERMS | (log_likelihood ? CV_WITH_LIKELIHOOD : 0),
                                    &sets));
         total += sets.log_likelihood;
-        if (timeline->events.count > 0) {
+        if (stratum->events.count > 0) {
             CV_TRY(subtract_means(work, &sets, x, information));
         }
-        double *own = timeline->source ? sets.relative : expected;
+        double *own = stratum->source ? sets.relative : expected;
         expected_events(&sets, own);
-        write_rows(timeline, own, expected);
+        write_rows(stratum, own, expected);
         if (gradient) {
-            double *own_residual = timeline->source ? own : residual;
+            double *own_residual = stratum->source ? own : residual;
             martingale_residuals(&sets, own, own_residual);
-            write_rows(timeline, own_residual, residual);
+            write_rows(stratum, own_residual, residual);
         }
         cv_arena_rewind(&work->arena, mark);
         CV_TRY(cv_work_poll(work));
@@ -183,8 +183,8 @@ static calibval_status information(const cv_family *family, cv_work *work, const
 static calibval_status score_residuals(cv_work *work, const cv_risk_sets *sets,
                                        const double *martingale, const double *x, double *out)
 {
-    const cv_timeline *timeline = sets->timeline;
-    const cv_steps *steps = &timeline->events;
+    const cv_stratum *stratum = sets->stratum;
+    const cv_steps *steps = &stratum->events;
     double *const *first = sets->terms.first;
     double *const *second = sets->terms.second;
     double *mean;
@@ -194,8 +194,8 @@ static calibval_status score_residuals(cv_work *work, const cv_risk_sets *sets,
     CV_TRY(cv_steps_allocate(work, steps, &mean));
     CV_TRY(cv_steps_allocate(work, steps, &jump));
     CV_TRY(cv_steps_allocate(work, steps, &relief));
-    CV_NEW(&work->arena, own, timeline->rows);
-    CV_TRY(cv_timeline_read(work, timeline, x, &x));
+    CV_NEW(&work->arena, own, stratum->rows);
+    CV_TRY(cv_stratum_read(work, stratum, x, &x));
     cv_risk_sets_sum(sets, x, (cv_step_sums){jump, relief});
     for (int64_t k = 1; k <= steps->count; k++) {
         double at_risk = jump[k];
@@ -205,15 +205,15 @@ static calibval_status score_residuals(cv_work *work, const cv_risk_sets *sets,
         relief[k] = second[1][k] * at_risk - second[2][k] * failing;
     }
     cv_risk_sets_expose(sets, jump, relief, own);
-    if (timeline->competitor_count > 0) {
+    if (stratum->competitor_count > 0) {
         CV_TRY(cv_competitors_add_censoring_term(work, sets, x, jump, own));
     }
-    for (int64_t i = 0; i < timeline->rows; i++) {
+    for (int64_t i = 0; i < stratum->rows; i++) {
         double weight = sets->weight ? sets->weight[i] : 1;
         double event_mean = cv_is_event(steps, i) * mean[cv_step_of(steps, i)];
         own[i] = weight > 0 ? (own[i] + x[i] * martingale[i]) / weight - event_mean : 0;
     }
-    write_rows(timeline, own, out);
+    write_rows(stratum, own, out);
     return CALIBVAL_OK;
 }
 
@@ -228,7 +228,7 @@ static calibval_status contributions(const cv_family *family, cv_work *work, con
         double *martingale;
         CV_TRY(cv_risk_sets_create(work, self->strata + s, linear, weight, CV_WITH_SECOND_TERMS,
                                    &sets));
-        CV_NEW(&work->arena, martingale, sets.timeline->rows);
+        CV_NEW(&work->arena, martingale, sets.stratum->rows);
         expected_events(&sets, martingale);
         martingale_residuals(&sets, martingale, martingale);
         const cv_mark mark = cv_arena_mark(&work->arena);
@@ -252,23 +252,23 @@ calibval_status cv_hazard_family_create(cv_work *work, const cv_hazard_setup *se
                                .score = score,
                                .information = information,
                                .contributions = contributions};
-    CV_TRY(cv_timelines_create(work, setup, &self->strata, &self->stratum_count));
+    CV_TRY(cv_strata_create(work, setup, &self->strata, &self->stratum_count));
     *family = &self->family;
     return CALIBVAL_OK;
 }
 
-static calibval_status estimate_baseline(cv_work *work, const cv_timeline *timeline,
+static calibval_status estimate_baseline(cv_work *work, const cv_stratum *stratum,
                                          const double *linear, const double *weight,
                                          cv_baseline *baseline)
 {
-    const cv_steps *steps = &timeline->events;
+    const cv_steps *steps = &stratum->events;
     double *time;
     double *hazard;
     CV_NEW(&work->arena, time, steps->count + 1);
     CV_NEW(&work->arena, hazard, steps->count + 1);
     const cv_mark mark = cv_arena_mark(&work->arena);
     cv_risk_sets sets;
-    CV_TRY(cv_risk_sets_create(work, timeline, linear, weight, 0, &sets));
+    CV_TRY(cv_risk_sets_create(work, stratum, linear, weight, 0, &sets));
 
     /* A step with no event in this sample gets no time, and is dropped. */
     double *step_time = sets.scratch;
@@ -276,10 +276,10 @@ static calibval_status estimate_baseline(cv_work *work, const cv_timeline *timel
         step_time[k] = NAN;
     }
     double last_time = 0;
-    for (int64_t i = 0; i < timeline->rows; i++) {
+    for (int64_t i = 0; i < stratum->rows; i++) {
         bool present = !sets.weight || sets.weight[i] > 0;
-        step_time[(present & cv_is_event(steps, i)) * cv_step_of(steps, i)] = timeline->time[i];
-        last_time = present ? timeline->time[i] : last_time;
+        step_time[(present & cv_is_event(steps, i)) * cv_step_of(steps, i)] = stratum->time[i];
+        last_time = present ? stratum->time[i] : last_time;
     }
     int64_t count = 0;
     double total = 0;
@@ -293,7 +293,7 @@ static calibval_status estimate_baseline(cv_work *work, const cv_timeline *timel
             count += present;
         }
     }
-    *baseline = (cv_baseline){count, time, hazard, fmin(last_time, timeline->horizon)};
+    *baseline = (cv_baseline){count, time, hazard, fmin(last_time, stratum->horizon)};
     cv_arena_rewind(&work->arena, mark);
     return CALIBVAL_OK;
 }

@@ -25,7 +25,7 @@ static double linear_if_present(const cv_risk_sets *self, const double *linear, 
 
 static bool is_finite(const cv_risk_sets *self, const double *linear)
 {
-    for (int64_t i = 0; i < self->timeline->rows; i++) {
+    for (int64_t i = 0; i < self->stratum->rows; i++) {
         if (!isfinite(linear[i]) && !(self->weight && self->weight[i] == 0)) {
             return false;
         }
@@ -37,17 +37,17 @@ static bool is_finite(const cv_risk_sets *self, const double *linear)
  * above it: then no sum overflows or vanishes, however wide the linear predictor is. */
 static calibval_status cut_bands(cv_work *work, cv_risk_sets *self, const double *linear)
 {
-    const cv_timeline *timeline = self->timeline;
-    const cv_steps *steps = &timeline->events;
+    const cv_stratum *stratum = self->stratum;
+    const cv_steps *steps = &stratum->events;
     cv_band *bands;
     CV_NEW(&work->arena, bands, steps->count + 1);
     double greatest = -INFINITY;
-    for (int64_t j = 0; j < timeline->competitor_count; j++) {
-        greatest = fmax(greatest, linear_if_present(self, linear, timeline->competitors[j].row));
+    for (int64_t j = 0; j < stratum->competitor_count; j++) {
+        greatest = fmax(greatest, linear_if_present(self, linear, stratum->competitors[j].row));
     }
     cv_band *band = bands + steps->count;
-    *band = (cv_band){0, timeline->rows, 1, steps->count + 1, -INFINITY};
-    int64_t row = timeline->rows;
+    *band = (cv_band){0, stratum->rows, 1, steps->count + 1, -INFINITY};
+    int64_t row = stratum->rows;
     for (int64_t step = steps->count; step > 0; step--) {
         int64_t end_row = row;
         for (; cv_step_of(steps, row - 1) == step; row--) {
@@ -72,7 +72,7 @@ static void weigh_bands(const cv_risk_sets *self, cv_weighing *weighing)
     double later = 0;
     weighing->event_linear = 0;
     for (int64_t b = self->band_count - 1; b >= 0; b--) {
-        later = self->kernels->weigh(self->timeline->events.code, self->bands + b,
+        later = self->kernels->weigh(self->stratum->events.code, self->bands + b,
                                      later * decay(self, b), weighing);
     }
 }
@@ -80,14 +80,14 @@ static void weigh_bands(const cv_risk_sets *self, cv_weighing *weighing)
 /* Into how many terms Efron's rule splits each step; NULL for Breslow's rule. */
 static calibval_status count_ties(cv_work *work, const cv_risk_sets *self, const double **ties)
 {
-    const cv_timeline *timeline = self->timeline;
-    *ties = timeline->ties == CV_TIED_NONE ? NULL : self->events;
-    if (timeline->ties == CV_TIED_ROWS && self->weight) {
+    const cv_stratum *stratum = self->stratum;
+    *ties = stratum->ties == CV_TIED_NONE ? NULL : self->events;
+    if (stratum->ties == CV_TIED_ROWS && self->weight) {
         double *rows;
-        CV_NEW_ZEROED(&work->arena, rows, timeline->events.count + 1);
-        for (int64_t i = 0; i < timeline->rows; i++) {
-            rows[cv_step_of(&timeline->events, i)] +=
-                cv_is_event(&timeline->events, i) & (self->weight[i] > 0);
+        CV_NEW_ZEROED(&work->arena, rows, stratum->events.count + 1);
+        for (int64_t i = 0; i < stratum->rows; i++) {
+            rows[cv_step_of(&stratum->events, i)] +=
+                cv_is_event(&stratum->events, i) & (self->weight[i] > 0);
         }
         *ties = rows;
     }
@@ -96,13 +96,13 @@ static calibval_status count_ties(cv_work *work, const cv_risk_sets *self, const
 
 static calibval_status allocate(cv_work *work, cv_risk_sets *self, unsigned wanted)
 {
-    const cv_steps *steps = &self->timeline->events;
+    const cv_steps *steps = &self->stratum->events;
     cv_band *whole;
     CV_NEW(&work->arena, whole, 1);
-    *whole = (cv_band){0, self->timeline->rows, 1, steps->count + 1, 0};
+    *whole = (cv_band){0, self->stratum->rows, 1, steps->count + 1, 0};
     self->bands = whole;
     self->band_count = 1;
-    CV_NEW(&work->arena, self->relative, self->timeline->rows);
+    CV_NEW(&work->arena, self->relative, self->stratum->rows);
     CV_TRY(cv_steps_allocate(work, steps, &self->events));
     CV_TRY(cv_steps_allocate(work, steps, &self->scratch));
     for (int power = 0; power < 2; power++) {
@@ -114,13 +114,12 @@ static calibval_status allocate(cv_work *work, cv_risk_sets *self, unsigned want
     return CALIBVAL_OK;
 }
 
-calibval_status cv_risk_sets_create(cv_work *work, const cv_timeline *timeline,
-                                    const double *linear, const double *weight, unsigned wanted,
-                                    cv_risk_sets *sets)
+calibval_status cv_risk_sets_create(cv_work *work, const cv_stratum *stratum, const double *linear,
+                                    const double *weight, unsigned wanted, cv_risk_sets *sets)
 {
-    *sets = (cv_risk_sets){timeline, cv_risk_set_kernels_for(work)};
-    CV_TRY(cv_timeline_read(work, timeline, linear, &linear));
-    CV_TRY(cv_timeline_read(work, timeline, weight, &sets->weight));
+    *sets = (cv_risk_sets){stratum, cv_risk_set_kernels_for(work)};
+    CV_TRY(cv_stratum_read(work, stratum, linear, &linear));
+    CV_TRY(cv_stratum_read(work, stratum, weight, &sets->weight));
     CV_TRY(allocate(work, sets, wanted));
 
     /* Each step's terms take the place of its sums. */
@@ -132,18 +131,18 @@ calibval_status cv_risk_sets_create(cv_work *work, const cv_timeline *timeline,
         weigh_bands(sets, &weighing);
     } else if (weighing.outside) {
         weighing.event_linear = NAN;
-        for (int64_t i = 0; i < timeline->rows; i++) {
+        for (int64_t i = 0; i < stratum->rows; i++) {
             sets->relative[i] = NAN;
         }
     }
-    if (timeline->competitor_count > 0) {
+    if (stratum->competitor_count > 0) {
         CV_TRY(cv_competitors_weigh(work, sets, linear));
         cv_competitors_sum(sets, NULL, sums.at_risk);
     }
     const double *ties;
     CV_TRY(count_ties(work, sets, &ties));
     sets->log_likelihood = weighing.event_linear -
-                           sets->kernels->terms(sums, sets->events, ties, timeline->events.count,
+                           sets->kernels->terms(sums, sets->events, ties, stratum->events.count,
                                                 wanted & CV_WITH_LIKELIHOOD, &sets->terms);
     sums.at_risk[0] = sums.failing[0] = 0;
     return CALIBVAL_OK;
@@ -153,10 +152,10 @@ void cv_risk_sets_sum(const cv_risk_sets *self, const double *x, cv_step_sums su
 {
     double later = 0;
     for (int64_t b = self->band_count - 1; b >= 0; b--) {
-        later = self->kernels->sum(self->timeline->events.code, self->bands + b,
+        later = self->kernels->sum(self->stratum->events.code, self->bands + b,
                                    later * decay(self, b), self->relative, x, sums);
     }
-    if (self->timeline->competitor_count > 0) {
+    if (self->stratum->competitor_count > 0) {
         cv_competitors_sum(self, x, sums.at_risk);
     }
 }
@@ -166,11 +165,11 @@ void cv_risk_sets_expose(const cv_risk_sets *self, const double *jump, const dou
 {
     double earlier = 0;
     for (int64_t b = 0; b < self->band_count; b++) {
-        earlier = self->kernels->expose(self->timeline->events.code, self->bands + b, earlier,
+        earlier = self->kernels->expose(self->stratum->events.code, self->bands + b, earlier,
                                         self->relative, jump, relief, self->scratch, out);
         earlier *= decay(self, b);
     }
-    if (self->timeline->competitor_count > 0) {
+    if (self->stratum->competitor_count > 0) {
         cv_competitors_expose(self, jump, out);
     }
 }

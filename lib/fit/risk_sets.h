@@ -1,15 +1,15 @@
-/* A timeline's risk sets under one fit's weights and linear predictor: the sums from which the
- * partial likelihood and all its derivatives follow in linear time. Rows are the timeline's. */
+/* A stratum's risk sets under one fit's weights and linear predictor: the sums from which the
+ * partial likelihood and all its derivatives follow in linear time. Rows are the stratum's. */
 #ifndef CV_FIT_RISK_SETS_H
 #define CV_FIT_RISK_SETS_H
 
 #include "fit/risk_set_kernels.h"
-#include "fit/timeline.h"
+#include "fit/stratum.h"
 
 enum { CV_WITH_LIKELIHOOD = 1, CV_WITH_SECOND_TERMS = 2 };
 
 typedef struct cv_risk_sets {
-    const cv_timeline *timeline;
+    const cv_stratum *stratum;
     const cv_risk_set_kernels *kernels;
     const double *weight;
 
@@ -32,9 +32,8 @@ typedef struct cv_risk_sets {
 
 /* `linear` and `weight` are of the whole outcome. A linear predictor that is not finite in a row
  * with weight makes the results NaN. */
-calibval_status cv_risk_sets_create(cv_work *work, const cv_timeline *timeline,
-                                    const double *linear, const double *weight, unsigned wanted,
-                                    cv_risk_sets *sets);
+calibval_status cv_risk_sets_create(cv_work *work, const cv_stratum *stratum, const double *linear,
+                                    const double *weight, unsigned wanted, cv_risk_sets *sets);
 
 /* An array with a value per step. */
 calibval_status cv_steps_allocate(cv_work *work, const cv_steps *steps, double **values);

@@ -1,6 +1,6 @@
 /* Who is at risk when, in one stratum. It depends on neither weights nor predictors. */
-#ifndef CV_FIT_TIMELINE_H
-#define CV_FIT_TIMELINE_H
+#ifndef CV_FIT_STRATUM_H
+#define CV_FIT_STRATUM_H
 
 #include "fit/hazard.h"
 
@@ -19,7 +19,7 @@ typedef struct cv_competitor {
     cv_row censorings_before; /* steps of censoring strictly before its time */
 } cv_competitor;
 
-typedef struct cv_timeline {
+typedef struct cv_stratum {
     int64_t rows;
     const cv_row *source; /* each row's position in the outcome; NULL if it is its own */
     const double *time;
@@ -33,7 +33,7 @@ typedef struct cv_timeline {
     cv_steps censorings;
     const cv_row *censorings_before;  /* per step of events: those strictly before it */
     const cv_row *competitors_before; /* the same */
-} cv_timeline;
+} cv_stratum;
 
 static inline int64_t cv_step_of(const cv_steps *steps, int64_t row)
 {
@@ -48,12 +48,12 @@ static inline bool cv_is_event(const cv_steps *steps, int64_t row)
 /* How many of `count` ascending times are at most `limit`. */
 int64_t cv_times_up_to(const double *time, int64_t count, double limit);
 
-/* One timeline per stratum, or one in all. */
-calibval_status cv_timelines_create(cv_work *work, const cv_hazard_setup *setup,
-                                    cv_timeline **timelines, int32_t *count);
+/* The strata, or one that holds all the rows. */
+calibval_status cv_strata_create(cv_work *work, const cv_hazard_setup *setup, cv_stratum **strata,
+                                 int32_t *count);
 
-/* The timeline's rows of `values`, which may be NULL: in place, or in the arena. */
-calibval_status cv_timeline_read(cv_work *work, const cv_timeline *self, const double *values,
-                                 const double **own);
+/* The stratum's rows of `values`, which may be NULL: in place, or in the arena. */
+calibval_status cv_stratum_read(cv_work *work, const cv_stratum *self, const double *values,
+                                const double **own);
 
 #endif

@@ -1,4 +1,4 @@
-#include "fit/timeline.h"
+#include "fit/stratum.h"
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ int64_t cv_times_up_to(const double *time, int64_t count, double limit)
 }
 
 /* The steps at which `status` is `wanted`. Rows that outlast the horizon are censored there. */
-static calibval_status find_steps(cv_work *work, const cv_timeline *self, const double *status,
+static calibval_status find_steps(cv_work *work, const cv_stratum *self, const double *status,
                                   double wanted, cv_steps *steps)
 {
     uint32_t *code;
@@ -53,7 +53,7 @@ static calibval_status find_steps(cv_work *work, const cv_timeline *self, const 
     return CALIBVAL_OK;
 }
 
-static calibval_status find_competitors(cv_work *work, cv_timeline *self, const double *status,
+static calibval_status find_competitors(cv_work *work, cv_stratum *self, const double *status,
                                         double cause)
 {
     cv_competitor *competitors;
@@ -85,11 +85,11 @@ static calibval_status find_competitors(cv_work *work, cv_timeline *self, const 
     return CALIBVAL_OK;
 }
 
-static calibval_status lay_out(cv_work *work, const cv_hazard_setup *setup, cv_timeline *self)
+static calibval_status lay_out(cv_work *work, const cv_hazard_setup *setup, cv_stratum *self)
 {
     const double *status;
-    CV_TRY(cv_timeline_read(work, self, setup->outcome->time, &self->time));
-    CV_TRY(cv_timeline_read(work, self, setup->outcome->observed, &status));
+    CV_TRY(cv_stratum_read(work, self, setup->outcome->time, &self->time));
+    CV_TRY(cv_stratum_read(work, self, setup->outcome->observed, &status));
     self->horizon = isnan(setup->horizon) ? INFINITY : setup->horizon;
     self->ties = setup->subdistribution || setup->ties == CV_TIES_BRESLOW ? CV_TIED_NONE
                  : setup->outcome->sampling_weights                       ? CV_TIED_ROWS
@@ -99,17 +99,16 @@ static calibval_status lay_out(cv_work *work, const cv_hazard_setup *setup, cv_t
                                   : CALIBVAL_OK;
 }
 
-static calibval_status split_strata(cv_work *work, const cv_hazard_setup *setup,
-                                    cv_timeline *timelines)
+static calibval_status split_strata(cv_work *work, const cv_hazard_setup *setup, cv_stratum *strata)
 {
     cv_row **next;
     CV_NEW(&work->arena, next, setup->stratum_count);
     for (int64_t i = 0; i < setup->outcome->rows; i++) {
-        timelines[setup->stratum[i]].rows++;
+        strata[setup->stratum[i]].rows++;
     }
     for (int32_t s = 0; s < setup->stratum_count; s++) {
-        CV_NEW(&work->arena, next[s], timelines[s].rows);
-        timelines[s].source = next[s];
+        CV_NEW(&work->arena, next[s], strata[s].rows);
+        strata[s].source = next[s];
     }
     for (int64_t i = 0; i < setup->outcome->rows; i++) {
         *next[setup->stratum[i]]++ = (cv_row)i;
@@ -117,24 +116,24 @@ static calibval_status split_strata(cv_work *work, const cv_hazard_setup *setup,
     return CALIBVAL_OK;
 }
 
-calibval_status cv_timelines_create(cv_work *work, const cv_hazard_setup *setup,
-                                    cv_timeline **timelines, int32_t *count)
+calibval_status cv_strata_create(cv_work *work, const cv_hazard_setup *setup, cv_stratum **strata,
+                                 int32_t *count)
 {
     *count = setup->stratum ? setup->stratum_count : 1;
-    CV_NEW_ZEROED(&work->arena, *timelines, *count);
+    CV_NEW_ZEROED(&work->arena, *strata, *count);
     if (setup->stratum) {
-        CV_TRY(split_strata(work, setup, *timelines));
+        CV_TRY(split_strata(work, setup, *strata));
     } else {
-        (*timelines)->rows = setup->outcome->rows;
+        (*strata)->rows = setup->outcome->rows;
     }
     for (int32_t s = 0; s < *count; s++) {
-        CV_TRY(lay_out(work, setup, *timelines + s));
+        CV_TRY(lay_out(work, setup, *strata + s));
     }
     return CALIBVAL_OK;
 }
 
-calibval_status cv_timeline_read(cv_work *work, const cv_timeline *self, const double *values,
-                                 const double **own)
+calibval_status cv_stratum_read(cv_work *work, const cv_stratum *self, const double *values,
+                                const double **own)
 {
     *own = values;
     if (values && self->source) {
