@@ -55,4 +55,13 @@ calibval_status cv_problem_evaluate(cv_work *work, const cv_problem *problem, co
                                     const double *coefficients, double *log_likelihood,
                                     double *gradient, double *information);
 
+/* The same on one tile of rows in `every`, for a family that goes by row. */
+calibval_status cv_problem_evaluate_part(cv_work *work, const cv_problem *problem,
+                                         const double *weight, int32_t every,
+                                         const double *coefficients, double *log_likelihood,
+                                         double *gradient, double *information);
+
+/* The sum of `weight`, which may be NULL for ones. */
+double cv_total_weight(const cv_work *work, const double *weight, int64_t rows);
+
 #endif

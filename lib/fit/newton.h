@@ -27,6 +27,11 @@ typedef struct cv_fit {
 calibval_status cv_newton_fit(cv_work *work, const cv_problem *problem, const double *weight,
                               const bool *excluded, const double *start, cv_fit *fit);
 
+/* A full array, with zeros for the columns that are left out. */
+calibval_status cv_fit_inverse_information(cv_work *work, const cv_problem *problem,
+                                           const double *weight, const cv_fit *fit,
+                                           double **inverse);
+
 /* The inverse information: for least squares times the residual variance, on the total weight less
  * the columns kept. That divisor goes to `*degrees`, which is infinite for the other families. */
 calibval_status cv_fit_covariance(cv_work *work, const cv_problem *problem, const double *weight,

@@ -153,6 +153,18 @@ CV_INLINE cv_vec cv_max(cv_vec a, cv_vec b)
 #endif
 }
 
+/* 1 / x to 1 ulp, for x between 1e-300 and 1e300. Two Newton steps beat AVX-512's divider. */
+CV_INLINE cv_vec cv_reciprocal(cv_vec x)
+{
+#if CV_LANES == 8
+    cv_vec r = _mm512_rcp14_pd(x);
+    r = cv_fma(r, cv_fma(-x, r, cv_splat(1)), r);
+    return cv_fma(r, cv_fma(-x, r, cv_splat(1)), r);
+#else
+    return 1.0 / x;
+#endif
+}
+
 CV_INLINE bool cv_any(cv_mask mask)
 {
 #if CV_LANES == 8
