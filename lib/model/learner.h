@@ -12,11 +12,11 @@
 /* One sample's model. */
 typedef struct cv_trained {
     cv_fit_state state;
-    bool own_fit;              /* as in cv_sample, on its own training weights */
-    int32_t aliased;           /* columns left out for being constant or aliased in this sample */
-    const bool *selected;      /* per term; NULL unless selection or a lasso can remove terms */
-    double lambda;             /* 0 without a penalty */
-    struct cv_learned *detail; /* the learner's own */
+    bool own_fit;         /* as in cv_sample, on its own training weights */
+    int32_t aliased;      /* columns left out for being constant or aliased in this sample */
+    const bool *selected; /* per term; NULL unless selection or a lasso can remove terms */
+    double lambda;        /* 0 without a penalty */
+    void *detail;         /* the learner's own */
 } cv_trained;
 
 typedef struct cv_learner {
@@ -32,17 +32,24 @@ typedef struct cv_learner {
     const cv_problem *plain_problem;
     const cv_fit *plain_fit;
 
-    struct cv_learning *detail;
+    /* One of these is set. */
+    const struct cv_regression *regression;
+    const struct cv_hosting *hosting;
 } cv_learner;
 
-/* The columns that the recipe reads, for cv_cohort_create. `host` may be NULL. */
-calibval_status cv_learner_needs(cv_work *work, const cv_options *options,
-                                 const calibval_model *host, cv_needs *needs);
+/* Checks the recipe's options, settles type and model, and sets `needs` to the columns that the
+ * recipe reads, for cv_cohort_create. `host` may be NULL. */
+calibval_status cv_learner_needs(cv_work *work, const calibval_dataset *dataset,
+                                 cv_options *options, const calibval_model *host, cv_needs *needs);
 
 /* Builds the design and fits it to the whole cohort. A singular design or separation is refused
  * with the term's name. After success, call cv_learner_release on `apparent` when done. */
 calibval_status cv_learner_create(cv_work *work, const cv_cohort *cohort, cv_options *options,
                                   const calibval_model *host, cv_learner *learner);
+
+/* The first step of that, which every kind of learner shares. */
+calibval_status cv_learner_start(cv_work *work, const cv_cohort *cohort, const cv_options *options,
+                                 cv_learner *learner);
 
 /* Trains samples number `first` to `first + count - 1`. After success, release each. */
 calibval_status cv_learner_train(cv_work *work, const cv_learner *learner,
