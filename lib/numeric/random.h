@@ -18,7 +18,8 @@ typedef enum cv_stream {
     CV_STREAM_INNER_FOLDS,
     CV_STREAM_IMPUTATION,
     CV_STREAM_SIMULATION,
-    CV_STREAM_OUT_OF_BAG
+    CV_STREAM_OUT_OF_BAG,
+    CV_STREAM_SHUFFLE
 } cv_stream;
 
 /* The stream that depends on these three alone. */
