@@ -32,7 +32,7 @@ static calibval_status validate(cv_job *job)
     cv_options *options = &job->options;
     bool by_folds = options->method >= CV_METHOD_HOLDOUT;
     cv_needs needs = {0};
-    CV_TRY(cv_learner_needs(work, options, job->model, &needs));
+    CV_TRY(cv_learner_needs(work, job->dataset, options, job->model, &needs));
     CV_TRY(by_folds ? cv_fold_plan_needs(work, options, &needs)
                     : settle_bootstrap_options(work, options));
     cv_cohort cohort;
