@@ -23,6 +23,7 @@ include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
+include(cmake/Install.cmake)
 if(CALIBVAL_BUILD_CLI)
   add_subdirectory(src/cli)
 endif()

@@ -9,11 +9,12 @@ macro(calibval_add_objects name)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   target_compile_definitions(${name} PRIVATE CV_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE calibval_dependencies)
+  list(APPEND calibval_object_targets ${name})
   list(APPEND objects $<TARGET_OBJECTS:${name}>)
 endmacro()
 
 calibval_add_objects(calibval_objects ${sources})
-if(kernels AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   calibval_add_objects(calibval_avx2 ${kernels})
   target_compile_options(calibval_avx2 PRIVATE -mavx2 -mfma -mbmi2)
   target_compile_definitions(calibval_avx2 PRIVATE CV_KERNELS_AVX2)
@@ -32,3 +33,6 @@ target_include_directories(calibval PUBLIC
 target_link_options(calibval PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/calibval.map)
 set_target_properties(calibval PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/calibval.map)
+
+include(${PROJECT_SOURCE_DIR}/cmake/StaticLibrary.cmake)
+calibval_add_static_library(${objects})

@@ -32,7 +32,9 @@ typedef struct search {
     double total_weight;
     int32_t pairs;
     double length; /* of the last step, in standard errors */
+    double shrunk; /* that over the length of the step before */
     double first_length;
+    double flattest;  /* the least curvature met, as a share of the full data's */
     double *gradient; /* before the last step */
     double *steps;    /* a vector per pair, and the last step */
     double *changes;  /* the fall of the gradient over each step */
@@ -197,7 +199,9 @@ static bool learn(const cv_work *work, const batch *self, search *one, const dou
     double usual =
         vector->sum(step, self->scratch, size) * one->total_weight / self->solver->total_weight;
     one->curvatures[one->pairs] = vector->sum(step, change, size);
-    return one->curvatures[one->pairs++] > FLAT * usual;
+    double share = one->curvatures[one->pairs++] / usual;
+    one->flattest = fmin(one->flattest, share);
+    return share > FLAT;
 }
 
 /* Takes one step. Returns whether the search goes on; if not, its fit has converged or failed. */
@@ -214,9 +218,12 @@ static bool advance(const cv_work *work, const batch *self, search *one, const d
     memcpy(one->gradient, gradient, size * sizeof *gradient);
     vector->add_scaled(1, step, size, one->fit->coefficients);
 
-    /* What is left after a step is about the step times the rate at which they shrink. */
+    /* What is left after a step is about the step times the rate at which they shrink. BFGS is
+     * uneven, so the rate is twice the worse of the last two, and more where the sample is flat. */
     double length = sqrt(vector->sum(step, gradient, size));
-    double rate = at_start ? 1 : fmin(fmax(2 * length / one->length, 0.05), 1);
+    double shrunk = at_start ? 1 : length / one->length;
+    double rate = fmax(2 * fmax(shrunk, one->shrunk), 0.05) / one->flattest;
+    one->shrunk = at_start ? 0 : shrunk;
     one->length = length;
     one->first_length = at_start ? length : one->first_length;
     if (length * rate <= self->solver->tolerance) {
@@ -265,7 +272,7 @@ static calibval_status search_together(cv_work *work, const cv_batch_solver *sol
     for (int32_t k = 0; k < count; k++) {
         bool spans;
         CV_TRY(cv_witness_spans(work, &solver->witness, weights[k], &spans));
-        searches[k] = (search){weights[k], &fits[k]};
+        searches[k] = (search){weights[k], &fits[k], .flattest = 1};
         CV_NEW(&work->arena, searches[k].gradient, size * (2 * MOST_PASSES + 1));
         searches[k].steps = searches[k].gradient + size;
         searches[k].changes = searches[k].steps + size * MOST_PASSES;

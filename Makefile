@@ -1,0 +1,50 @@
+# Drives CMake. Each target first installs the packages that it lacks.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PACKAGES = cmake/install-packages.sh
+CTEST = ctest --output-on-failure --parallel $(JOBS) --no-tests=error --test-dir
+
+# Peers, linters and the other languages come from conda-forge, into folders under ENVS.
+ENVS ?= $(CURDIR)/build/envs
+ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 R_DATATABLE_NUM_THREADS=1
+
+.PHONY: all demo tests test validate bench lint format install clean
+
+all:
+	@$(PACKAGES) build
+	cmake -S . -B $(BUILD)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo: all
+	examples/demo.sh
+
+tests:
+	@$(PACKAGES) build test
+	cmake -S . -B $(BUILD) -DCALIBVAL_BUILD_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+test: tests
+	$(CTEST) $(BUILD)
+
+validate: tests
+	@set -e; for program in $(BUILD)/bin/simulate_*; do echo "$$program"; $$program; done
+
+# One benchmark alone: make bench BENCH=tests/bench/bootstrap.R
+BENCH ?= $(filter-out tests/bench/common.%,$(sort $(wildcard tests/bench/*.R tests/bench/*.py)))
+bench: tests
+	@$(PACKAGES) --into $(ENVS) python r peers julia
+	@echo "job | size | ours | peer | ratio | target"
+	@set -e; export $(ONE_THREAD) PATH="$(ENVS)/tools/bin:$$PATH:$(ENVS)/julia/bin"; \
+	for script in $(BENCH); do \
+	  case $$script in *.R) Rscript $$script ;; *) python $$script ;; esac; \
+	done
+
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp')
+format:
+	clang-format -i $(C_FILES)
+
+install: all
+	cmake --install $(BUILD)
+
+clean:
+	rm -rf build
