@@ -116,7 +116,7 @@ calibval_status cv_competitors_add_censoring_term(cv_work *work, const cv_risk_s
         for (; j < stratum->competitor_count && cv_step_of(steps, stratum->competitors[j].row) < u;
              j++) {
             carried += sets->carried[j];
-            carried_x += sets->carried[j] * x[stratum->competitors[j].row];
+            carried_x += x ? sets->carried[j] * x[stratum->competitors[j].row] : 0;
         }
         double at_risk = sets->censorings.at_risk[u];
         double share = at_risk > 0 ? 1 / at_risk : 0;

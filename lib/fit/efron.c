@@ -1,10 +1,6 @@
 #include "fit/efron.h"
 
-#include <math.h>
-
-/* A run of terms is summed by quadrature if s falls by at most this share over it. */
-#define RUN_FALL 0.08
-#define NODES 4
+#include "numeric/quadrature.h"
 
 typedef struct efron_sum {
     double survivors; /* at_risk - failing */
@@ -30,34 +26,19 @@ static void add_term(efron_sum *self, double left, double count)
     self->means.second[2] += second * f * f;
 }
 
-/* The four-point Gauss rule for `count` equally spaced terms about `middle`. Its nodes are the
- * roots of a discrete Chebyshev polynomial, from the recurrence's coefficients b1, b2 and b3. */
-static void add_run(efron_sum *self, double middle, double count)
-{
-    double b1 = (count * count - 1) * (1.0 / 12);
-    double b2 = (count * count - 4) * (1.0 / 15);
-    double b3 = (count * count - 9) * (9.0 / 140);
-    double half = (b1 + b2 + b3) / 2;
-    double gap = sqrt(half * half - b1 * b3);
-    double outer = sqrt(half + gap);
-    double inner = sqrt(half - gap);
-    double outer_count = count * (b1 - (half - gap)) / (4 * gap);
-    add_term(self, middle - outer, outer_count);
-    add_term(self, middle + outer, outer_count);
-    add_term(self, middle - inner, count / 2 - outer_count);
-    add_term(self, middle + inner, count / 2 - outer_count);
-}
-
 cv_efron_means cv_efron_average(double at_risk, double failing, double ties, bool with_log)
 {
     efron_sum sum = {at_risk - failing, failing / ties, ties, with_log};
     double spare = sum.survivors / sum.share;
     double left = ties;
     while (left > 0) {
-        double reach = RUN_FALL * (spare + left);
+        double reach = CV_RUN_SHARE * (spare + left);
         double count = reach < left ? floor(reach) : left;
-        if (count > NODES) {
-            add_run(&sum, left - (count - 1) / 2, count);
+        if (count > CV_RUN_NODES) {
+            cv_run_rule rule = cv_run_rule_for(count);
+            for (int i = 0; i < CV_RUN_NODES; i++) {
+                add_term(&sum, left - (count - 1) / 2 + rule.offset[i], rule.count[i]);
+            }
         } else {
             count = left < 1 ? left : 1;
             add_term(&sum, left, count);

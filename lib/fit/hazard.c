@@ -11,17 +11,6 @@
 #include "fit/risk_sets.h"
 #include "numeric/vector.h"
 
-typedef struct hazard_family {
-    cv_family family;
-    cv_stratum *strata;
-    int32_t stratum_count;
-} hazard_family;
-
-static const hazard_family *hazard_of(const cv_family *family)
-{
-    return (const hazard_family *)family;
-}
-
 /* Puts a stratum's values at its rows of `all`, if that is not NULL. */
 static void write_rows(const cv_stratum *stratum, const double *own, double *all)
 {
@@ -48,7 +37,7 @@ static void martingale_residuals(const cv_risk_sets *sets, const double *expecte
 
 static calibval_status score(const cv_family *family, cv_work *work, const cv_rows *rows)
 {
-    const hazard_family *self = hazard_of(family);
+    const cv_hazard_family *self = cv_hazard_family_of(family);
     const cv_mark mark = cv_arena_mark(&work->arena);
     for (int32_t s = 0; s < self->stratum_count; s++) {
         const cv_stratum *stratum = self->strata + s;
@@ -116,7 +105,7 @@ calibval_status cv_hazard_derivatives(cv_work *work, const cv_family *family, co
                                       const double *linear, const double *weight,
                                       double *log_likelihood, double *gradient, double *information)
 {
-    const hazard_family *self = hazard_of(family);
+    const cv_hazard_family *self = cv_hazard_family_of(family);
     const cv_mark start = cv_arena_mark(&work->arena);
     const int64_t cells = (int64_t)x->columns * x->columns;
     double *expected;
@@ -221,7 +210,7 @@ static calibval_status contributions(const cv_family *family, cv_work *work, con
                                      const double *linear, const double *weight,
                                      const cv_matrix *out)
 {
-    const hazard_family *self = hazard_of(family);
+    const cv_hazard_family *self = cv_hazard_family_of(family);
     const cv_mark start = cv_arena_mark(&work->arena);
     for (int32_t s = 0; s < self->stratum_count; s++) {
         cv_risk_sets sets;
@@ -246,7 +235,7 @@ static calibval_status contributions(const cv_family *family, cv_work *work, con
 calibval_status cv_hazard_family_create(cv_work *work, const cv_hazard_setup *setup,
                                         const cv_family **family)
 {
-    hazard_family *self;
+    cv_hazard_family *self;
     CV_NEW(&work->arena, self, 1);
     self->family = (cv_family){.observed = setup->outcome->observed,
                                .score = score,
@@ -257,53 +246,8 @@ calibval_status cv_hazard_family_create(cv_work *work, const cv_hazard_setup *se
     return CALIBVAL_OK;
 }
 
-static calibval_status estimate_baseline(cv_work *work, const cv_stratum *stratum,
-                                         const double *linear, const double *weight,
-                                         cv_baseline *baseline)
+double cv_hazard_events(const cv_work *work, const cv_family *family, const double *weight)
 {
-    const cv_steps *steps = &stratum->events;
-    double *time;
-    double *hazard;
-    CV_NEW(&work->arena, time, steps->count + 1);
-    CV_NEW(&work->arena, hazard, steps->count + 1);
-    const cv_mark mark = cv_arena_mark(&work->arena);
-    cv_risk_sets sets;
-    CV_TRY(cv_risk_sets_create(work, stratum, linear, weight, 0, &sets));
-
-    /* A step with no event in this sample gets no time, and is dropped. */
-    double *step_time = sets.scratch;
-    for (int64_t k = 0; k <= steps->count; k++) {
-        step_time[k] = NAN;
-    }
-    double last_time = 0;
-    for (int64_t i = 0; i < stratum->rows; i++) {
-        bool present = !sets.weight || sets.weight[i] > 0;
-        step_time[(present & cv_is_event(steps, i)) * cv_step_of(steps, i)] = stratum->time[i];
-        last_time = present ? stratum->time[i] : last_time;
-    }
-    int64_t count = 0;
-    double total = 0;
-    for (const cv_band *band = sets.bands; band < sets.bands + sets.band_count; band++) {
-        double scale = exp(fmin(-band->shift, 5 * CV_BAND_WIDTH));
-        for (int64_t k = band->first_step; k < band->end_step; k++) {
-            bool present = !isnan(step_time[k]);
-            total += present * scale * sets.terms.first[0][k];
-            time[count] = step_time[k];
-            hazard[count] = total;
-            count += present;
-        }
-    }
-    *baseline = (cv_baseline){count, time, hazard, fmin(last_time, stratum->horizon)};
-    cv_arena_rewind(&work->arena, mark);
-    return CALIBVAL_OK;
-}
-
-calibval_status cv_baseline_estimate(cv_work *work, const cv_family *family, const double *linear,
-                                     const double *weight, cv_baseline *baselines)
-{
-    const hazard_family *self = hazard_of(family);
-    for (int32_t s = 0; s < self->stratum_count; s++) {
-        CV_TRY(estimate_baseline(work, self->strata + s, linear, weight, baselines + s));
-    }
-    return CALIBVAL_OK;
+    const cv_stratum *stratum = cv_hazard_family_of(family)->strata;
+    return cv_risk_set_kernels_for(work)->count(stratum->events.code, weight, stratum->rows);
 }

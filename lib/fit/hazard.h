@@ -20,6 +20,9 @@ typedef struct cv_hazard_setup {
 calibval_status cv_hazard_family_create(cv_work *work, const cv_hazard_setup *setup,
                                         const cv_family **family);
 
+/* The weight of the events of a family without strata. */
+double cv_hazard_events(const cv_work *work, const cv_family *family, const double *weight);
+
 /* The information with the log-likelihood and the gradient, which may be NULL, in one pass. Leaves
  * nothing in the arena. */
 calibval_status cv_hazard_derivatives(cv_work *work, const cv_family *family, const cv_matrix *x,
@@ -38,6 +41,23 @@ typedef struct cv_baseline {
 /* One baseline per stratum, or one in all, by the family's rule for ties. */
 calibval_status cv_baseline_estimate(cv_work *work, const cv_family *family, const double *linear,
                                      const double *weight, cv_baseline *baselines);
+
+/* The baseline hazard over the whole follow-up of a family without strata. */
+typedef struct cv_total_hazard {
+    double hazard;
+    double variance;   /* from the model, if the linear predictor were known */
+    double *by_weight; /* d hazard / d weight for each row, at a fixed linear predictor */
+    double *by_linear; /* d hazard / d linear */
+} cv_total_hazard;
+
+calibval_status cv_total_hazard_estimate(cv_work *work, const cv_family *family,
+                                         const double *linear, const double *weight,
+                                         cv_total_hazard *total);
+
+/* d log-likelihood / d weight for each row of a Cox family without strata. */
+calibval_status cv_likelihood_influence(cv_work *work, const cv_family *family,
+                                        const double *linear, const double *weight,
+                                        double *influence);
 
 /* The cumulative hazard by `time`, that time included. */
 double cv_baseline_at(const cv_baseline *baseline, double time);

@@ -209,6 +209,9 @@ CV_INLINE cv_vec series_terms(cv_step_sums sums, const double *events, const dou
         }
         logs = cv_load(lanes, CV_LANES);
     }
+    if (out->log) {
+        cv_store(out->log + k, n, logs);
+    }
     return logs;
 }
 
@@ -250,4 +253,11 @@ static void residual(const uint32_t *code, const double *weight, const double *e
     });
 }
 
-CV_DEFINE_KERNELS(cv_risk_set_kernels) = {weigh, sum, terms, expose, residual};
+static double count(const uint32_t *code, const double *weight, int64_t rows)
+{
+    cv_vec events = {0};
+    CV_EACH_VECTOR(i, n, rows, events += of_events(code + i, cv_load_weights(weight, i, n)););
+    return cv_total(events);
+}
+
+CV_DEFINE_KERNELS(cv_risk_set_kernels) = {weigh, sum, terms, expose, residual, count};

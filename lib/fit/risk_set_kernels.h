@@ -31,7 +31,8 @@ typedef struct cv_step_sums {
 /* Per step, the weight of its events times each of cv_efron_means. */
 typedef struct cv_step_terms {
     double *first[2];
-    double *second[3]; /* NULL unless wanted */
+    double *second[3]; /* NULL unless wanted, like the next */
+    double *log;
 } cv_step_terms;
 
 typedef struct cv_weighing {
@@ -65,6 +66,9 @@ typedef struct cv_risk_set_kernels {
     /* out = an event's weight - expected. */
     void (*residual)(const uint32_t *code, const double *weight, const double *expected,
                      int64_t rows, double *out);
+
+    /* The weight of the events. */
+    double (*count)(const uint32_t *code, const double *weight, int64_t rows);
 } cv_risk_set_kernels;
 
 CV_DECLARE_KERNELS(cv_risk_set_kernels)

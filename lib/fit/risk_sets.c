@@ -111,7 +111,8 @@ static calibval_status allocate(cv_work *work, cv_risk_sets *self, unsigned want
     for (int power = 0; power < 3 && (wanted & CV_WITH_SECOND_TERMS); power++) {
         CV_TRY(cv_steps_allocate(work, steps, &self->terms.second[power]));
     }
-    return CALIBVAL_OK;
+    return wanted & CV_WITH_LOG_TERMS ? cv_steps_allocate(work, steps, &self->terms.log)
+                                      : CALIBVAL_OK;
 }
 
 calibval_status cv_risk_sets_create(cv_work *work, const cv_stratum *stratum, const double *linear,

@@ -6,7 +6,7 @@
 #include "fit/risk_set_kernels.h"
 #include "fit/stratum.h"
 
-enum { CV_WITH_LIKELIHOOD = 1, CV_WITH_SECOND_TERMS = 2 };
+enum { CV_WITH_LIKELIHOOD = 1, CV_WITH_SECOND_TERMS = 2, CV_WITH_LOG_TERMS = 4 };
 
 typedef struct cv_risk_sets {
     const cv_stratum *stratum;
@@ -57,7 +57,8 @@ void cv_competitors_sum(const cv_risk_sets *sets, const double *x, double *at_ri
 void cv_competitors_expose(const cv_risk_sets *sets, const double *jump, double *out);
 
 /* Adds to `out` what each row does to the gradient of column `x` through the censoring curve,
- * weight included. `mean_jump` is each step's jump of the hazard times its mean of `x`. */
+ * weight included. `mean_jump` is each step's jump of the hazard times its mean of `x`.
+ * With `x` NULL, it is the same for the total hazard, given d jump / d at risk. */
 calibval_status cv_competitors_add_censoring_term(cv_work *work, const cv_risk_sets *sets,
                                                   const double *x, const double *mean_jump,
                                                   double *out);

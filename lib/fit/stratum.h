@@ -35,6 +35,17 @@ typedef struct cv_stratum {
     const cv_row *competitors_before; /* the same */
 } cv_stratum;
 
+typedef struct cv_hazard_family {
+    cv_family family;
+    cv_stratum *strata;
+    int32_t stratum_count;
+} cv_hazard_family;
+
+static inline const cv_hazard_family *cv_hazard_family_of(const cv_family *family)
+{
+    return (const cv_hazard_family *)family;
+}
+
 static inline int64_t cv_step_of(const cv_steps *steps, int64_t row)
 {
     return steps->code[row] >> 1;
