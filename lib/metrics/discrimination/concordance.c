@@ -1,0 +1,129 @@
+/* The concordances of Harrell, Uno and Wolbers. Each sets an event by the horizon against the
+ * patients who outlast it, and against those whose competing event came no later. They differ in
+ * the powers of the censoring curve G that weight a pair. */
+#include "metrics/censored.h"
+#include "metrics/discrimination/pairs.h"
+
+/* An event at T has the weight 1 / (G(T-)^before G(T)^at). */
+typedef struct powers {
+    int before;
+    int at;
+} powers;
+
+typedef struct weighting {
+    cv_measure measure;
+    powers against_later;  /* the later patient has no weight of this kind */
+    powers with_competing; /* for the event and for the competing event alike */
+} weighting;
+
+static const weighting harrell = {CV_M_c_harrell, {0, 0}, {0, 0}};
+static const weighting uno = {CV_M_c_uno, {2, 0}, {0, 0}};
+static const weighting wolbers = {CV_M_c_wolbers, {1, 1}, {1, 0}};
+
+static bool is_weighted(powers power)
+{
+    return power.before + power.at > 0;
+}
+
+static double factor_of(const cv_life_table *table, powers power, cv_row row)
+{
+    const double *inverse = table->inverse_censoring + table->step[row];
+    return (power.before > 0 ? inverse[0] : 1) * (power.before > 1 ? inverse[0] : 1) *
+           (power.at > 0 ? inverse[1] : 1);
+}
+
+static calibval_status side_create(cv_work *work, const cv_life_table *table,
+                                   const cv_sequence *rows, powers power, cv_pair_side *side)
+{
+    *side = (cv_pair_side){.rows = rows, .weight = table->weight};
+    if (is_weighted(power)) {
+        double *weight;
+        CV_NEW(&work->arena, weight, table->timeline->within);
+        for (int64_t k = 0; k < rows->count; k++) {
+            cv_row row = rows->row[k];
+            weight[row] = table->weight[row] * factor_of(table, power, row);
+        }
+        side->weight = weight;
+    }
+    return CALIBVAL_OK;
+}
+
+/* `by_sum` is d concordance / d each of the pairs' two sums. */
+static void add_influence(const cv_life_table *table, const cv_pair_side *side, powers power,
+                          cv_pair_sum by_sum, double *by_step, double *influence)
+{
+    for (int64_t k = 0; k < side->rows->count; k++) {
+        cv_row row = side->rows->row[k];
+        double slope = cv_pair_dot(by_sum, side->slope[k]);
+        if (is_weighted(power)) {
+            by_step[table->step[row]] += power.before * side->weight[row] * slope;
+            by_step[table->step[row] + 1] += power.at * side->weight[row] * slope;
+            slope *= factor_of(table, power, row);
+        }
+        influence[row] += slope;
+    }
+}
+
+static calibval_status concordance(cv_work *work, const cv_sample *sample,
+                                   const cv_life_table *table, const weighting *how,
+                                   cv_evaluation *evaluation)
+{
+    const cv_timeline *timeline = table->timeline;
+    const powers none = {0, 0};
+    bool errors = evaluation->request->errors;
+    bool competing = timeline->competing.count > 0;
+    cv_pairs outlasted;
+    CV_TRY(side_create(work, table, &timeline->events, how->against_later, &outlasted.earlier));
+    CV_TRY(side_create(work, table, &timeline->all, none, &outlasted.later));
+    CV_TRY(cv_pairs_count(work, sample, errors, &outlasted));
+
+    /* Here the event is the later row, so concordant and discordant change places. */
+    cv_pairs competed = {0};
+    if (competing) {
+        CV_TRY(
+            side_create(work, table, &timeline->competing, how->with_competing, &competed.earlier));
+        CV_TRY(side_create(work, table, &timeline->events, how->with_competing, &competed.later));
+        CV_TRY(cv_pairs_count(work, sample, errors, &competed));
+    }
+    double pairs = outlasted.sum.comparable + competed.sum.comparable;
+    if (!(pairs > 0)) {
+        cv_evaluation_withhold(evaluation, CV_BIT(how->measure), CV_NO_PAIRS);
+        return CALIBVAL_OK;
+    }
+    double value = cv_pair_share(
+        outlasted.sum.concordant + (competed.sum.comparable - competed.sum.concordant), pairs);
+
+    double *influence = NULL;
+    if (errors) {
+        bool weighted = is_weighted(how->against_later);
+        double *by_step;
+        CV_NEW_ZEROED(&work->arena, influence, sample->outcome.rows);
+        CV_NEW_ZEROED(&work->arena, by_step, weighted ? table->steps + 1 : 0);
+        cv_pair_sum by_sum = {1 / pairs, -value / pairs};
+        add_influence(table, &outlasted.earlier, how->against_later, by_sum, by_step, influence);
+        add_influence(table, &outlasted.later, none, by_sum, by_step, influence);
+        if (competing) {
+            by_sum = (cv_pair_sum){-1 / pairs, (1 - value) / pairs};
+            add_influence(table, &competed.earlier, how->with_competing, by_sum, by_step,
+                          influence);
+            add_influence(table, &competed.later, how->with_competing, by_sum, by_step, influence);
+        }
+        if (weighted) {
+            CV_TRY(cv_influence_of_censoring(work, table, by_step, influence));
+        }
+    }
+    return cv_evaluation_record(work, evaluation, sample, how->measure, value, influence);
+}
+
+calibval_status cv_harrell_concordance(cv_work *work, const cv_sample *sample,
+                                       const cv_life_table *table, cv_evaluation *evaluation)
+{
+    return concordance(work, sample, table, &harrell, evaluation);
+}
+
+calibval_status cv_weighted_concordance(cv_work *work, const cv_sample *sample,
+                                        const cv_life_table *table, cv_evaluation *evaluation)
+{
+    return concordance(work, sample, table, sample->outcome.type == CV_COMPETING ? &wolbers : &uno,
+                       evaluation);
+}
