@@ -55,6 +55,12 @@ const char *calibval_measure_module(int32_t measure);
 
 const char *calibval_measure_help(int32_t measure);
 
+/* The value under perfect calibration, which the p-value tests. NaN if there is none. */
+double calibval_measure_ideal(int32_t measure);
+
+/* 1 if less is better and 0 is the least, else 0. */
+int32_t calibval_measure_is_loss(int32_t measure);
+
 /* 1 if the measure exists for `type`: binary, continuous, survival or competing. Else 0. */
 int32_t calibval_measure_applies(int32_t measure, const char *type);
 

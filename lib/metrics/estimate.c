@@ -103,6 +103,17 @@ void cv_estimate_set_error(cv_estimate *self, double se, double degrees, cv_scal
     }
 }
 
+void cv_estimate_set_wilson(cv_estimate *self, double patients, double critical)
+{
+    double share = self->estimate;
+    double pull = critical * critical / patients;
+    double variance = share * (1 - share) / patients;
+    double reach = critical * sqrt(variance + pull / (4 * patients));
+    self->se = sqrt(variance);
+    self->lower = share == 0 ? 0 : (share + pull / 2 - reach) / (1 + pull);
+    self->upper = share == 1 ? 1 : (share + pull / 2 + reach) / (1 + pull);
+}
+
 /* A small subset of many clusters visits its own rows, and never every cluster. */
 static bool skips_most_clusters(const cv_outcome *outcome)
 {
@@ -174,6 +185,12 @@ calibval_status cv_influence_error(cv_work *work, const cv_outcome *outcome,
     cv_variance_finish(&variance, se, degrees);
     cv_arena_rewind(&work->arena, mark);
     return CALIBVAL_OK;
+}
+
+void cv_table_set_count(calibval_table *table, const cv_outcome *outcome, const char *column,
+                        double count)
+{
+    (outcome->sampling_weights ? cv_table_set_number : cv_table_set_integer)(table, column, count);
 }
 
 void cv_estimate_write(const cv_estimate *self, calibval_table *table)

@@ -34,6 +34,9 @@ double cv_critical_value(double level, double degrees);
 void cv_estimate_set_interval(cv_estimate *self, double se, double degrees, cv_scale scale,
                               double critical);
 
+/* Wilson's interval for a share of `patients` independent ones, which also holds at 0 and 1. */
+void cv_estimate_set_wilson(cv_estimate *self, double patients, double critical);
+
 /* The standard error that `influence` implies under the outcome's weights and clusters. An
  * influence is d estimate / d weight for each row, times any small-sample factor, so that for
  * independent rows the variance is the sum of weight * influence^2. Leaves nothing in the arena. */
@@ -57,6 +60,10 @@ static inline bool cv_is_plain(const cv_outcome *outcome)
 {
     return !outcome->cluster && !outcome->sampling_weights;
 }
+
+/* A sum of weights in the table's last row: an integer, unless they are sampling weights. */
+void cv_table_set_count(calibval_table *table, const cv_outcome *outcome, const char *column,
+                        double count);
 
 /* Sets the columns estimate, se, lower, upper, p_value and status of the table's last row. */
 void cv_estimate_write(const cv_estimate *self, calibval_table *table);

@@ -15,6 +15,16 @@ void cv_evaluation_withhold(cv_evaluation *self, cv_measure_set measures, const 
     }
 }
 
+void cv_evaluation_withhold_errors(cv_evaluation *self, cv_measure_set measures)
+{
+    for (int m = 0; self->request->errors && m < CV_MEASURE_COUNT; m++) {
+        if (cv_wants(self, measures & CV_BIT(m))) {
+            cv_estimate_set_interval(&self->measures[m], NAN, INFINITY, CV_ON_PLAIN, NAN);
+            self->influence[m] = NULL;
+        }
+    }
+}
+
 void cv_evaluation_set_error(cv_evaluation *self, const cv_sample *sample, cv_measure measure,
                              double se, double degrees)
 {

@@ -61,6 +61,9 @@ static inline bool cv_wants(const cv_evaluation *self, cv_measure_set measures)
 /* For the modules: withholds each of `measures`. `why` is static text. */
 void cv_evaluation_withhold(cv_evaluation *self, cv_measure_set measures, const char *why);
 
+/* For the modules: keeps the values of `measures`, and withholds their errors for want of data. */
+void cv_evaluation_withhold_errors(cv_evaluation *self, cv_measure_set measures);
+
 /* For the modules: gives a recorded measure this standard error, if errors are wanted. */
 void cv_evaluation_set_error(cv_evaluation *self, const cv_sample *sample, cv_measure measure,
                              double se, double degrees);

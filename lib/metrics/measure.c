@@ -133,6 +133,16 @@ const char *calibval_measure_help(int32_t measure)
     return exists(measure) ? measures[measure].help : NULL;
 }
 
+double calibval_measure_ideal(int32_t measure)
+{
+    return exists(measure) ? measures[measure].ideal : NAN;
+}
+
+int32_t calibval_measure_is_loss(int32_t measure)
+{
+    return exists(measure) && (measures[measure].flags & CV_IS_LOSS);
+}
+
 int32_t calibval_measure_applies(int32_t measure, const char *type)
 {
     int32_t choice = type ? cv_option_choice(CV_OPTION_type, type) : -1;

@@ -121,3 +121,18 @@ calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, const
     }
     return arrange(work, sample->source, sample->outcome.rows, &reweighted->outcome.weight);
 }
+
+int64_t cv_sample_count_below(const cv_sample *sample, const double *values, double bound)
+{
+    int64_t low = 0;
+    int64_t high = sample->outcome.rows;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (values[cv_sample_ranked(sample, middle)] < bound) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}

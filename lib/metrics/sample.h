@@ -58,6 +58,9 @@ static inline double cv_sample_weight(const cv_sample *sample, int64_t row)
     return sample->outcome.weight ? sample->outcome.weight[row] : 1;
 }
 
+/* How many rows have `values`, which is one of the sample's scales, below `bound`. */
+int64_t cv_sample_count_below(const cv_sample *sample, const double *values, double bound);
+
 /* Arranges the rows, and derives the scales that `predictions` lacks. This is the one sort. */
 calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
                                  const cv_predictions *predictions, cv_sample *sample);

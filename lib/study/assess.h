@@ -14,6 +14,8 @@ typedef struct cv_scored {
     int32_t horizon_count;       /* at least one */
     cv_predictions *predictions; /* [model * horizon_count + horizon] */
     bool development;            /* as in cv_sample */
+    const cv_numbers *grids;     /* NULL, or per set of predictions: where to read the curve */
+    const double *test;          /* NULL, or per row: 1 if a yes/no test is positive, else 0 */
 } cv_scored;
 
 /* Builds the cohort and applies `model` or, if that is NULL, reads and checks the columns of the

@@ -15,6 +15,8 @@ typedef struct cv_decision_rates {
     double covariance[CV_RATE_COUNT][CV_RATE_COUNT];
     double degrees;
     double critical; /* cv_critical_value for the level and those degrees */
+    double
+        patients; /* if the rates are plain counts over this many, shares get Wilson's interval */
 } cv_decision_rates;
 
 /* Fills the CV_DECISION_COUNT estimates of one threshold, with intervals by the delta method. */
