@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fit/stratum.h"
+#include "fit/hazard.h"
 
 /* Over a span of event times, the risk and the survival are polynomials in a patient's two
  * cumulative hazards a and b, whose terms of degree n add up to at most (a + b)^n / n!. Cut at

@@ -45,7 +45,10 @@ static calibval_status estimate_baseline(cv_work *work, const cv_stratum *stratu
             count += present;
         }
     }
-    *baseline = (cv_baseline){count, time, hazard, fmin(last_time, stratum->horizon)};
+    if (last_time >= stratum->horizon * (1 - CV_TIME_ROUNDING)) {
+        last_time = fmax(stratum->horizon, count > 0 ? time[count - 1] : 0);
+    }
+    *baseline = (cv_baseline){count, time, hazard, last_time};
     cv_arena_rewind(&work->arena, mark);
     return CALIBVAL_OK;
 }

@@ -5,6 +5,12 @@
 #include "data/cohort.h"
 #include "fit/family.h"
 
+/* A time ties with a horizon within this share of it: the tolerance of R's survival package. */
+#define CV_TIME_ROUNDING 0x1p-26
+
+/* How many of `count` ascending times are before `horizon` or tie with it. */
+int64_t cv_times_up_to(const double *time, int64_t count, double horizon);
+
 typedef struct cv_hazard_setup {
     const cv_outcome *outcome; /* in time order; its weights are not used, a fit brings its own */
     double horizon;            /* follow-up is censored here; NaN for none */

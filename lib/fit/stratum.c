@@ -5,8 +5,9 @@
 #include "fit/risk_set_kernels.h"
 #include "numeric/vector.h"
 
-int64_t cv_times_up_to(const double *time, int64_t count, double limit)
+int64_t cv_times_up_to(const double *time, int64_t count, double horizon)
 {
+    const double limit = horizon * (1 + CV_TIME_ROUNDING);
     int64_t low = 0;
     while (low < count) {
         int64_t middle = low + (count - low) / 2;
@@ -27,13 +28,13 @@ static calibval_status find_steps(cv_work *work, const cv_stratum *self, const d
     CV_NEW(&work->arena, code, 1 + self->rows + CV_RISK_SET_PADDING);
     *code++ = 0;
     const double *time = self->time;
-    int64_t within = cv_times_up_to(self->time, self->rows, self->horizon);
+    int64_t within = self->rows_within;
 
     /* Only from the end can a row know whether a later one at its time is an event. */
     uint32_t seen = wanted == 0 && within < self->rows;
     uint32_t outlasting = seen;
     uint32_t later_steps = 0;
-    double later_time = self->horizon;
+    double later_time = self->horizon * (1 - CV_TIME_ROUNDING);
     for (int64_t i = within - 1; i >= 0; i--) {
         uint32_t new_time = time[i] < later_time;
         uint32_t event = status[i] == wanted;
@@ -59,7 +60,7 @@ static calibval_status find_competitors(cv_work *work, cv_stratum *self, const d
     cv_competitor *competitors;
     cv_row *censorings_before;
     cv_row *competitors_before;
-    int64_t within = cv_times_up_to(self->time, self->rows, self->horizon);
+    int64_t within = self->rows_within;
     CV_TRY(find_steps(work, self, status, 0, &self->censorings));
     CV_NEW(&work->arena, competitors, within + 1);
     CV_NEW(&work->arena, censorings_before, self->events.count + 1);
@@ -91,6 +92,7 @@ static calibval_status lay_out(cv_work *work, const cv_hazard_setup *setup, cv_s
     CV_TRY(cv_stratum_read(work, self, setup->outcome->time, &self->time));
     CV_TRY(cv_stratum_read(work, self, setup->outcome->observed, &status));
     self->horizon = isnan(setup->horizon) ? INFINITY : setup->horizon;
+    self->rows_within = cv_times_up_to(self->time, self->rows, self->horizon);
     self->ties = setup->subdistribution || setup->ties == CV_TIES_BRESLOW ? CV_TIED_NONE
                  : setup->outcome->sampling_weights                       ? CV_TIED_ROWS
                                                                           : CV_TIED_COPIES;

@@ -23,7 +23,8 @@ typedef struct cv_stratum {
     int64_t rows;
     const cv_row *source; /* each row's position in the outcome; NULL if it is its own */
     const double *time;
-    double horizon; /* infinite for none */
+    double horizon;      /* infinite for none */
+    int64_t rows_within; /* those that end by the horizon */
     cv_tie_count ties;
     cv_steps events;
 
@@ -55,9 +56,6 @@ static inline bool cv_is_event(const cv_steps *steps, int64_t row)
 {
     return steps->code[row] & 1;
 }
-
-/* How many of `count` ascending times are at most `limit`. */
-int64_t cv_times_up_to(const double *time, int64_t count, double limit);
 
 /* The strata, or one that holds all the rows. */
 calibval_status cv_strata_create(cv_work *work, const cv_hazard_setup *setup, cv_stratum **strata,

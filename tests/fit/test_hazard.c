@@ -277,6 +277,21 @@ static void fits_match_survival_and_cmprsk(void **state)
     }
 }
 
+static void a_time_ties_with_a_horizon_that_differs_by_rounding(void **state)
+{
+    follow_up data;
+    cv_hazard_setup setup = variant(*state, 35, 200, &data);
+    fitted want = fit_to(*state, &setup, &data);
+    for (int side = -1; side <= 1; side += 2) {
+        setup.horizon = 1 + side * 1e-14;
+        fitted got = fit_to(*state, &setup, &data);
+        assert_close(got.sandwich[0], want.sandwich[0], 0);
+        assert_close(cv_baseline_at(got.baselines, setup.horizon),
+                     cv_baseline_at(want.baselines, 1), 0);
+        assert_true(got.baselines->last_time >= fmax(setup.horizon, 1));
+    }
+}
+
 static void a_monotone_likelihood_is_separated(void **state)
 {
     cv_work *work = *state;
@@ -317,6 +332,7 @@ int main(void)
         work_test(a_weight_acts_as_copies),
         work_test(influence_is_the_derivative_in_a_weight),
         work_test(fits_match_survival_and_cmprsk),
+        work_test(a_time_ties_with_a_horizon_that_differs_by_rounding),
         work_test(a_monotone_likelihood_is_separated),
         work_test(a_column_that_is_constant_within_strata_is_aliased),
     };
