@@ -32,7 +32,13 @@ calibval_status calibval_model_parse(const char *json, int64_t length, calibval_
 int32_t calibval_model_predictor_count(const calibval_model *model);
 const char *calibval_model_predictor_name(const calibval_model *model, int32_t predictor);
 
-/* The number that stands for `level` of a categorical predictor in calibval_model_predict. */
+/* How many levels a predictor has, 0 if it is a number, and their names, the reference first. */
+int32_t calibval_model_level_count(const calibval_model *model, int32_t predictor);
+const char *calibval_model_level_name(const calibval_model *model, int32_t predictor,
+                                      int32_t level);
+
+/* The number that stands for `level` of a categorical predictor in calibval_model_predict. It
+ * fails for a predictor that is a number. */
 calibval_status calibval_model_find_level(const calibval_model *model, const char *predictor,
                                           const char *level, double *value, calibval_error *error);
 
@@ -46,10 +52,14 @@ calibval_status calibval_model_predict(const calibval_model *model, const double
  * Callbacks run on the calling thread and return 0 for success.
  *
  * fit trains on `rows`, where row i stands for weights[i] copies, and sets `*fitted` to whatever
- * predict needs. predict writes each row's risk (by `horizon`, for time to event) or value.
+ * predict needs. `observed` has those rows' outcomes: the value; 0 or 1; or 0 for censored, 1 for
+ * the event and 2 for a competing one. `time` is NULL unless the outcome is a time to event.
+ * predict writes each row's risk or value. For time to event that is the risk by `horizon` or,
+ * where `horizon` is NaN, any score that rises with risk.
  * release is called once for each successful fit. */
 typedef int32_t (*calibval_fit_callback)(void *context, const int64_t *rows, const double *weights,
-                                         int64_t count, void **fitted);
+                                         const double *observed, const double *time, int64_t count,
+                                         void **fitted);
 typedef int32_t (*calibval_predict_callback)(void *context, void *fitted, const int64_t *rows,
                                              int64_t count, double horizon, double *predictions);
 typedef void (*calibval_release_callback)(void *context, void *fitted);

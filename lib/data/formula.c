@@ -42,6 +42,15 @@ bool cv_formula_transforms(const cv_formula *formula, int32_t predictor, cv_tran
     return false;
 }
 
+bool cv_formula_lacks_knots(const cv_formula *formula)
+{
+    bool lacks = false;
+    for (int32_t i = 0; i < formula->part_count; i++) {
+        lacks |= formula->parts[i].transform == CV_PART_SPLINE && !formula->parts[i].knots;
+    }
+    return lacks;
+}
+
 /* A name and a value may both hold an equals sign, so each one is tried. */
 static int32_t find_setting(const cv_formula *formula, const char *item, const char **value)
 {

@@ -93,6 +93,9 @@ int32_t cv_formula_find(const cv_formula *formula, const char *name);
 
 bool cv_formula_transforms(const cv_formula *formula, int32_t predictor, cv_transform transform);
 
+/* Whether a spline has a number of knots and not yet the knots. */
+bool cv_formula_lacks_knots(const cv_formula *formula);
+
 /* Whether every part of `inner` is one of `outer`. */
 bool cv_term_contains(const cv_term *outer, const cv_term *inner);
 

@@ -4,6 +4,7 @@
 
 #include <calibval/model.h>
 
+#include "data/design.h"
 #include "metrics/sample.h"
 
 /* Fills in the type and the horizon from the model where the options lack them, and refuses a
@@ -15,5 +16,13 @@ calibval_status cv_model_prepare(cv_work *work, const calibval_model *model, cv_
  * follow the model's own rule, then the option `missing`. */
 calibval_status cv_model_apply(cv_work *work, const calibval_model *model, const cv_cohort *cohort,
                                const cv_options *options, cv_predictions *predictions);
+
+/* The predictors as cv_model_apply reads them. */
+calibval_status cv_model_inputs(cv_work *work, const calibval_model *model, const cv_cohort *cohort,
+                                const cv_options *options, cv_inputs *inputs);
+
+/* Each cause's linear predictor, in new arrays. */
+calibval_status cv_model_linear(cv_work *work, const calibval_model *model, const cv_inputs *inputs,
+                                double **linear);
 
 #endif

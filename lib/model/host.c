@@ -32,27 +32,39 @@ static calibval_status train_one(cv_work *work, const cv_learner *learner, cv_we
                                  bool essential, cv_trained *trained)
 {
     const cv_hosting *self = learner->hosting;
-    int64_t total = learner->cohort->outcome.rows;
+    const cv_outcome *outcome = &learner->cohort->outcome;
+    int64_t total = outcome->rows;
     host_fit *fit;
     CV_TRY(cv_work_poll(work));
     CV_NEW_ZEROED(&work->arena, fit, 1);
     cv_mark mark = cv_arena_mark(&work->arena);
     int64_t *rows;
     double *copies;
+    double *observed;
+    double *time = NULL;
     double *buffer;
     CV_NEW(&work->arena, rows, total);
     CV_NEW(&work->arena, copies, total);
+    CV_NEW(&work->arena, observed, total);
     CV_NEW(&work->arena, buffer, total);
+    if (outcome->time) {
+        CV_NEW(&work->arena, time, total);
+    }
     const double *weight = cv_weights_read(work, weights, 0, total, buffer);
     int64_t count = 0;
     for (int64_t source = 0; source < self->dataset_rows; source++) {
         cv_row row = self->cohort_row[source];
         if (row >= 0 && (!weight || weight[row] > 0)) {
+            if (time) {
+                time[count] = outcome->time[row];
+            }
+            observed[count] = outcome->observed[row];
             rows[count] = source;
             copies[count++] = weight ? weight[row] : 1;
         }
     }
-    int32_t code = self->host.fit(self->host.context, rows, copies, count, &fit->fitted);
+    int32_t code =
+        self->host.fit(self->host.context, rows, copies, observed, time, count, &fit->fitted);
     cv_arena_rewind(&work->arena, mark);
     fit->held = code == 0;
     fit->essential = essential;

@@ -57,8 +57,27 @@ static inline const char *cv_coefficient_name(const cv_formula *formula, int32_t
     return index == 0 ? CV_INTERCEPT_NAME : formula->columns[index - 1].name;
 }
 
+/* The index of the coefficient with exactly this name, or -1. */
+int32_t cv_coefficient_find(const cv_formula *formula, const char *name);
+
 /* Sets the options type and model from each other, and refuses a pair that does not match. */
 calibval_status cv_model_kind_settle(cv_options *options, calibval_error *error);
+
+/* A copy in `arena` that shares no memory with `model`, and has no evaluator. */
+calibval_status cv_model_copy(cv_arena *arena, const calibval_model *model, calibval_model *copy);
+
+/* Refuses a host's model, which has no coefficients. */
+calibval_status cv_model_check_finished(const calibval_model *model, calibval_error *error);
+
+/* Whether the stratum's baseline hazard is known at `horizon`. If not, `error` says why. */
+calibval_status cv_model_check_horizon(const calibval_model *model, int32_t stratum, double horizon,
+                                       calibval_error *error);
+
+/* A predictor that has an indicator of missingness but no value to stand in, or -1. */
+int32_t cv_model_unfilled(const calibval_model *model);
+
+/* Sets up a handle's evaluator. */
+calibval_status cv_evaluator_create(calibval_model *model);
 
 /* A handle that shares no memory with the draft. */
 calibval_status cv_model_create(const calibval_model *draft, calibval_model **model);

@@ -38,7 +38,7 @@ calibval_status cv_regression_family(cv_work *work, cv_model_kind kind, int32_t 
     return cv_hazard_family_create(work, &setup, family);
 }
 
-double cv_regression_events(const cv_outcome *outcome, const cv_options *options, int32_t cause)
+static double count_events(const cv_outcome *outcome, const cv_options *options, int32_t cause)
 {
     double horizon = largest_horizon(options);
     double events = 0;
@@ -48,8 +48,8 @@ double cv_regression_events(const cv_outcome *outcome, const cv_options *options
     return events;
 }
 
-static calibval_status check_outcome(cv_work *work, const cv_regression *self,
-                                     const cv_outcome *outcome, const cv_options *options)
+calibval_status cv_regression_check_outcome(cv_work *work, cv_model_kind kind,
+                                            const cv_outcome *outcome, const cv_options *options)
 {
     if (!outcome->time) {
         double least;
@@ -62,8 +62,8 @@ static calibval_status check_outcome(cv_work *work, const cv_regression *self,
                              "fitted",
                              options->outcome);
     }
-    for (int32_t cause = 0; cause < self->cause_count; cause++) {
-        if (cv_regression_events(outcome, options, cause) == 0) {
+    for (int32_t cause = 0; cause < cv_model_kind_causes(kind); cause++) {
+        if (count_events(outcome, options, cause) == 0) {
             return CV_FAIL(work->error, CALIBVAL_BAD_DATA, "column \"%s\" has no %s%s, so %s",
                            options->outcome, cause == 0 ? "event" : "competing event",
                            options->horizon.count > 0 ? " by the horizon" : "",
@@ -77,7 +77,8 @@ static calibval_status check_outcome(cv_work *work, const cv_regression *self,
 static calibval_status make_design(cv_work *work, cv_regression *self, const cv_cohort *cohort,
                                    const double **imputed, const cv_options *options)
 {
-    cv_inputs inputs = {&self->formula, cohort, imputed};
+    cv_inputs *inputs = &self->inputs;
+    *inputs = (cv_inputs){&self->formula, cohort, imputed};
     self->impute_by_regression = options->missing == CV_MISSING_REGRESSION;
     if (!imputed && (self->impute_by_regression || options->missing == CV_MISSING_MEAN)) {
         CV_TRY(cv_gaps_read(work, &self->formula, cohort, &self->gaps));
@@ -86,12 +87,12 @@ static calibval_status make_design(cv_work *work, cv_regression *self, const cv_
         cv_imputation *imputer;
         CV_TRY(
             cv_imputer_learn_all(work, &self->gaps, self->impute_by_regression, false, &imputer));
-        CV_TRY(cv_imputer_apply(work, imputer, &self->gaps, &inputs));
+        CV_TRY(cv_imputer_apply(work, imputer, &self->gaps, inputs));
     }
-    CV_TRY(cv_inputs_strata(work, &inputs, &self->stratum));
+    CV_TRY(cv_inputs_strata(work, inputs, &self->stratum));
     self->stratum_count =
         self->stratum ? self->formula.predictors[self->formula.strata].level_count : 1;
-    return cv_design_create(work, &inputs, !cv_model_kind_has_hazards(self->kind), &self->design);
+    return cv_design_create(work, inputs, !cv_model_kind_has_hazards(self->kind), &self->design);
 }
 
 static calibval_status make_recipe(cv_work *work, cv_regression *self, const cv_options *options)
@@ -212,7 +213,7 @@ calibval_status cv_regression_create(cv_work *work, const cv_formula *formula,
         return CV_FAIL(work->error, CALIBVAL_BAD_OPTION,
                        "predictors: a hazard model needs a term that is not an offset");
     }
-    CV_TRY(check_outcome(work, self, outcome, options));
+    CV_TRY(cv_regression_check_outcome(work, self->kind, outcome, options));
     CV_TRY(make_design(work, self, learner->cohort, imputed, options));
     CV_TRY(check_strata(work, self, outcome, options));
     CV_TRY(make_recipe(work, self, options));

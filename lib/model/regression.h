@@ -11,7 +11,8 @@ typedef struct cv_regression {
     cv_model_kind kind;
     int32_t cause_count;
     cv_formula formula;
-    cv_design design; /* imputed from the whole cohort */
+    cv_inputs inputs; /* imputed from the whole cohort */
+    cv_design design;
     cv_recipe recipe;
     cv_problem problems[CV_MAX_CAUSES];
     const cv_batch_solver *solvers[CV_MAX_CAUSES]; /* NULL unless the fits are plain */
@@ -53,7 +54,8 @@ calibval_status cv_regression_family(cv_work *work, cv_model_kind kind, int32_t 
                                      const int32_t *stratum, int32_t stratum_count,
                                      const cv_family **family);
 
-/* The weight of the events of `cause`, from 0, by the largest horizon. */
-double cv_regression_events(const cv_outcome *outcome, const cv_options *options, int32_t cause);
+/* Refuses an outcome that does not vary, or that lacks a cause by the largest horizon. */
+calibval_status cv_regression_check_outcome(cv_work *work, cv_model_kind kind,
+                                            const cv_outcome *outcome, const cv_options *options);
 
 #endif
