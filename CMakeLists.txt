@@ -23,7 +23,12 @@ include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
-include(cmake/Install.cmake)
+if(SKBUILD)
+  # A wheel holds the one file, beside the package that loads it.
+  install(PROGRAMS $<TARGET_FILE:calibval> DESTINATION calibval RENAME libcalibval.so)
+else()
+  include(cmake/Install.cmake)
+endif()
 if(CALIBVAL_BUILD_CLI)
   add_subdirectory(src/cli)
 endif()

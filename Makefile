@@ -40,6 +40,11 @@ bench: tests
 	done
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp')
+lint: tests
+	@$(PACKAGES) lint
+	clang-format --dry-run --Werror $(C_FILES)
+	git ls-files '*.c' '*.cpp' ':!src/r' | xargs -P $(JOBS) -n 8 clang-tidy --quiet -p $(BUILD)
+
 format:
 	clang-format -i $(C_FILES)
 

@@ -2,6 +2,7 @@
 #ifndef CALIBVAL_CALIBVAL_H
 #define CALIBVAL_CALIBVAL_H
 
+#include <calibval/arrow.h>
 #include <calibval/calibration.h>
 #include <calibval/dataset.h>
 #include <calibval/decision.h>

@@ -12,6 +12,9 @@ typedef int32_t cv_row;
 #define CV_MAX_TERMS 2000
 #define CV_MAX_DESIGN_COLUMNS 2000
 #define CV_MAX_LEVELS 1000 /* of a predictor, a subgroup column or a site column */
+#define CV_MAX_MODELS 50   /* compared on the same patients */
+#define CV_MAX_HORIZONS 1000
+#define CV_MAX_IMPUTED_ROWS 200000000 /* rows times imputations by chained equations */
 #define CV_MAX_RESAMPLES 1000000
 #define CV_MAX_RESAMPLE_VALUES 500000000 /* resamples times what each one gives */
 #define CV_MAX_LIST_ITEMS 10000

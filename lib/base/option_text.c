@@ -140,7 +140,8 @@ calibval_status cv_options_record(const cv_options *options, cv_command command,
     cv_buffer value = {0};
     for (int option = 0; option < CV_OPTION_COUNT; option++) {
         const cv_option_info *info = cv_option_describe(option);
-        if ((info->commands & command) && option != CV_OPTION_threads) {
+        if ((info->commands & command) && option != CV_OPTION_threads &&
+            option != CV_OPTION_progress_interval) {
             value.length = 0;
             write_value(options, option, &value);
             if (value.length > 0) {

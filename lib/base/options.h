@@ -104,7 +104,7 @@ calibval_status cv_split_list(cv_arena *arena, const char *text, bool terms, cv_
 bool cv_options_mention(const cv_options *options, const char *name);
 
 /* Records in `result` the command, the version and each option that applies and has a value,
- * bar `threads`, which changes no result. */
+ * bar `threads` and `progress_interval`, which change no result. */
 calibval_status cv_options_record(const cv_options *options, cv_command command,
                                   calibval_result *result);
 

@@ -131,6 +131,8 @@ calibval_status cv_tasks_run(cv_work *work, const cv_tasks *tasks)
     workers[0].work.arena = work->arena;
     workers[0].work.progress = work->progress;
     workers[0].work.progress_context = work->progress_context;
+    workers[0].work.progress_interval = work->progress_interval;
+    workers[0].work.progress_time = work->progress_time;
 
     count = count > 1 ? start_threads(workers, count) : 1;
     work_through(&workers[0]);
@@ -139,6 +141,7 @@ calibval_status cv_tasks_run(cv_work *work, const cv_tasks *tasks)
         cv_arena_free(&workers[i].work.arena);
     }
     work->arena = workers[0].work.arena;
+    work->progress_time = workers[0].work.progress_time;
     pthread_mutex_destroy(&shared.lock);
     pthread_cond_destroy(&shared.turn_passed);
 

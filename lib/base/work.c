@@ -1,5 +1,7 @@
 #include "base/work.h"
 
+#include <time.h>
+
 cv_instruction_set cv_instruction_set_widest(void)
 {
 #if defined(__x86_64__)
@@ -36,12 +38,28 @@ calibval_status cv_work_report(cv_work *work, int64_t done, int64_t total)
     return cv_work_poll(work);
 }
 
+static bool progress_is_due(cv_work *work)
+{
+    if (!work->progress || work->progress_interval == 0) {
+        return work->progress != NULL;
+    }
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    if (work->progress_time > 0 && now - work->progress_time < work->progress_interval) {
+        return false;
+    }
+    work->progress_time = now;
+    return true;
+}
+
 calibval_status cv_work_poll(cv_work *work)
 {
     if (work->stop && atomic_load(work->stop)) {
         return CALIBVAL_CANCELLED;
     }
-    if (work->progress && work->progress(work->progress_context, work->done, work->total) != 0) {
+    if (progress_is_due(work) &&
+        work->progress(work->progress_context, work->done, work->total) != 0) {
         if (work->stop) {
             atomic_store(work->stop, true);
         }

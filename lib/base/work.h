@@ -27,7 +27,9 @@ typedef struct cv_work {
     int32_t (*progress)(void *context, int64_t done,
                         int64_t total); /* on the calling thread only */
     void *progress_context;
-    int64_t done; /* what was last reported */
+    double progress_interval; /* the least seconds between calls */
+    double progress_time;     /* of the last call */
+    int64_t done;             /* what was last reported */
     int64_t total;
     atomic_bool *stop;      /* set when a parallel run is abandoned; NULL outside one */
     struct cv_parts *parts; /* see engine/replicate.h; may be NULL */

@@ -112,20 +112,26 @@ static calibval_status read_weights(cv_work *work, const cv_options *options, cv
     return CALIBVAL_OK;
 }
 
-static calibval_status read_clusters(cv_work *work, const char *name, cv_cohort *cohort)
+calibval_status cv_cohort_identifiers(cv_work *work, const cv_cohort *cohort, const char *name,
+                                      cv_factor *factor)
 {
     const cv_column *column;
     CV_TRY(cv_dataset_find(cohort->dataset, name, &column, work->error));
-    cv_factor factor;
-    CV_TRY(cv_cohort_factor(work, cohort, name, &factor));
     for (int64_t i = 0; column->numbers && i < cohort->outcome.rows; i++) {
         double value = column->numbers[cv_cohort_source(cohort, i)];
         if (fabs(value) >= 0x1p53) {
             return refuse_value(work, cohort, name, i, value,
-                                "has more digits than a number keeps, so clusters could merge; "
+                                "has more digits than a number keeps, so two could merge; "
                                 "give the identifiers as text");
         }
     }
+    return cv_cohort_factor(work, cohort, name, factor);
+}
+
+static calibval_status read_clusters(cv_work *work, const char *name, cv_cohort *cohort)
+{
+    cv_factor factor;
+    CV_TRY(cv_cohort_identifiers(work, cohort, name, &factor));
     cohort->outcome.cluster = factor.codes;
     cohort->outcome.cluster_count = factor.level_count;
     cohort->cluster_names = factor.levels;
@@ -203,7 +209,7 @@ static calibval_status list_complete_columns(cv_work *work, const cv_options *op
     return CALIBVAL_OK;
 }
 
-static void record_step(calibval_result *result, const char *step, int64_t rows)
+void cv_record_step(calibval_result *result, const char *step, int64_t rows)
 {
     if (result && rows > 0) {
         calibval_table *table = cv_result_table(result, "rows");
@@ -226,15 +232,15 @@ static calibval_status choose_rows(cv_work *work, const cv_options *options, con
     if (read == 0) {
         return CV_FAIL(work->error, CALIBVAL_BAD_DATA, "the data have no rows");
     }
-    record_step(result, "read", read);
+    cv_record_step(result, "read", read);
     if (options->weight) {
         CV_TRY(drop_absent_rows(work, options, cohort));
     }
     int64_t present = cohort->outcome.rows;
-    record_step(result, "zero_weight", read - present);
+    cv_record_step(result, "zero_weight", read - present);
     CV_TRY(cv_missing_apply(work, options, complete, needs->imputed, result, cohort));
-    record_step(result, "missing", present - cohort->outcome.rows);
-    record_step(result, "used", cohort->outcome.rows);
+    cv_record_step(result, "missing", present - cohort->outcome.rows);
+    cv_record_step(result, "used", needs->thinned_later ? 0 : cohort->outcome.rows);
     return CALIBVAL_OK;
 }
 
@@ -268,9 +274,41 @@ calibval_status cv_cohort_create(cv_work *work, const calibval_dataset *dataset,
     return cv_work_poll(work);
 }
 
-/* Replaces `*values`, unless it is NULL, by a copy of some of them. */
-static calibval_status take_numbers(cv_work *work, const cv_row *rows, int64_t count,
-                                    const double **values)
+calibval_status cv_outcome_degrees(cv_work *work, const cv_outcome *outcome, double *degrees)
+{
+    *degrees = INFINITY;
+    if (!outcome->cluster) {
+        return CALIBVAL_OK;
+    }
+    cv_mark mark = cv_arena_mark(&work->arena);
+    uint8_t *seen; /* a bit per cluster, since every small subgroup clears it */
+    CV_NEW_ZEROED(&work->arena, seen, outcome->cluster_count / 8 + 1);
+    *degrees = -1;
+    for (int64_t row = 0; row < outcome->rows; row++) {
+        int32_t cluster = outcome->cluster[row];
+        *degrees += !(seen[cluster / 8] >> cluster % 8 & 1);
+        seen[cluster / 8] |= 1 << cluster % 8;
+    }
+    cv_arena_rewind(&work->arena, mark);
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_take_codes(cv_work *work, const cv_row *rows, int64_t count,
+                              const int32_t **codes)
+{
+    if (*codes) {
+        int32_t *taken;
+        CV_NEW(&work->arena, taken, count);
+        for (int64_t i = 0; i < count; i++) {
+            taken[i] = (*codes)[rows[i]];
+        }
+        *codes = taken;
+    }
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_take_numbers(cv_work *work, const cv_row *rows, int64_t count,
+                                const double **values)
 {
     if (*values) {
         double *taken;
@@ -286,17 +324,10 @@ calibval_status cv_outcome_subset(cv_work *work, const cv_outcome *outcome, cons
 {
     cv_outcome taken = *outcome;
     taken.rows = count;
-    CV_TRY(take_numbers(work, rows, count, &taken.observed));
-    CV_TRY(take_numbers(work, rows, count, &taken.time));
-    CV_TRY(take_numbers(work, rows, count, &taken.weight));
-    if (outcome->cluster) {
-        int32_t *cluster;
-        CV_NEW(&work->arena, cluster, count);
-        for (int64_t i = 0; i < count; i++) {
-            cluster[i] = outcome->cluster[rows[i]];
-        }
-        taken.cluster = cluster;
-    }
+    CV_TRY(cv_take_numbers(work, rows, count, &taken.observed));
+    CV_TRY(cv_take_numbers(work, rows, count, &taken.time));
+    CV_TRY(cv_take_numbers(work, rows, count, &taken.weight));
+    CV_TRY(cv_take_codes(work, rows, count, &taken.cluster));
     *subset = taken;
     return CALIBVAL_OK;
 }

@@ -48,6 +48,7 @@ typedef struct cv_needs {
     cv_texts complete;    /* a missing value is refused, or its row dropped under `missing drop` */
     cv_texts imputed;     /* a missing value stays, for the caller to fill in */
     bool without_outcome; /* for prediction and plain splits: `observed` is NULL */
+    bool thinned_later;   /* the caller removes more rows, and records the step `used` */
 } cv_needs;
 
 /* Applies the options type, outcome, event, time, weight, weight_type, cluster and missing, and
@@ -57,6 +58,9 @@ typedef struct cv_needs {
 calibval_status cv_cohort_create(cv_work *work, const calibval_dataset *dataset,
                                  const cv_options *options, const cv_needs *needs,
                                  calibval_result *result, cv_cohort *cohort);
+
+/* Adds a step to the table `rows`, unless it has no rows or `result` is NULL. */
+void cv_record_step(calibval_result *result, const char *step, int64_t rows);
 
 /* Copies some rows, and gives sampling weights a mean of 1 again. `rows` ascend, so that the order
  * in time holds. `subset` may be `cohort`. */
@@ -75,6 +79,19 @@ calibval_status cv_cohort_numbers(cv_work *work, const cv_cohort *cohort, const 
 /* Any column as levels for the cohort's rows. */
 calibval_status cv_cohort_factor(cv_work *work, const cv_cohort *cohort, const char *column,
                                  cv_factor *factor);
+
+/* The same for identifiers, where a number too long to be exact is refused. */
+calibval_status cv_cohort_identifiers(cv_work *work, const cv_cohort *cohort, const char *column,
+                                      cv_factor *factor);
+
+/* Replace an array, unless it is NULL, by a copy of these rows of it. */
+calibval_status cv_take_numbers(cv_work *work, const cv_row *rows, int64_t count,
+                                const double **values);
+calibval_status cv_take_codes(cv_work *work, const cv_row *rows, int64_t count,
+                              const int32_t **codes);
+
+/* The number of clusters that occur less 1, or infinity without clusters. */
+calibval_status cv_outcome_degrees(cv_work *work, const cv_outcome *outcome, double *degrees);
 
 /* Numbers each value from 0 by its place among the `*count` distinct ones; NaN gets -1. */
 calibval_status cv_rank_numbers(cv_work *work, const double *values, int64_t rows, int32_t *codes,

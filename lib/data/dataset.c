@@ -12,6 +12,8 @@ struct calibval_dataset {
     cv_column *columns;
     int32_t capacity;
     int64_t rows; /* -1 until a column has values */
+    void (*release)(void *borrowed);
+    void *borrowed;
 };
 
 /* A column as the host gives it. */
@@ -33,9 +35,23 @@ calibval_status calibval_dataset_create(calibval_dataset **dataset, calibval_err
     return cv_error_finish(error, CALIBVAL_OK);
 }
 
+cv_arena *cv_dataset_arena(calibval_dataset *dataset)
+{
+    return &dataset->arena;
+}
+
+void cv_dataset_on_free(calibval_dataset *dataset, void (*release)(void *), void *borrowed)
+{
+    dataset->release = release;
+    dataset->borrowed = borrowed;
+}
+
 void calibval_dataset_free(calibval_dataset *dataset)
 {
     if (dataset) {
+        if (dataset->release) {
+            dataset->release(dataset->borrowed);
+        }
         cv_arena_free(&dataset->arena);
         cv_arena_free(&dataset->index_arena);
         cv_free(dataset->columns);

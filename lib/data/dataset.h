@@ -25,6 +25,12 @@ typedef struct cv_column {
 int32_t cv_dataset_column_count(const calibval_dataset *dataset);
 const cv_column *cv_dataset_column(const calibval_dataset *dataset, int32_t index);
 
+/* Memory that lives as long as the dataset. */
+cv_arena *cv_dataset_arena(calibval_dataset *dataset);
+
+/* Has `release` called on `borrowed` when the dataset is freed. */
+void cv_dataset_on_free(calibval_dataset *dataset, void (*release)(void *), void *borrowed);
+
 /* By its exact name, or else the only one that differs in letter case. NULL if there is none
  * or it is unused. */
 const cv_column *cv_dataset_lookup(const calibval_dataset *dataset, const char *name);

@@ -10,7 +10,7 @@ struct cv_slot {
 };
 
 /* FNV-1a, with the high bits folded in because the low ones choose the slot. */
-static uint32_t hash_text(const char *text)
+uint32_t cv_text_hash(const char *text)
 {
     uint64_t hash = 0xcbf29ce484222325ULL;
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
@@ -51,7 +51,7 @@ static calibval_status grow(cv_dictionary *self, cv_arena *arena)
 
 int32_t cv_dictionary_find(const cv_dictionary *self, const char *text)
 {
-    return self->count > 0 ? probe(self, text, hash_text(text))->entry - 1 : -1;
+    return self->count > 0 ? probe(self, text, cv_text_hash(text))->entry - 1 : -1;
 }
 
 calibval_status cv_dictionary_add(cv_dictionary *self, cv_arena *arena, const char *text,
@@ -60,7 +60,7 @@ calibval_status cv_dictionary_add(cv_dictionary *self, cv_arena *arena, const ch
     if (self->count >= self->slot_count / 2) {
         CV_TRY(grow(self, arena));
     }
-    uint32_t hash = hash_text(text);
+    uint32_t hash = cv_text_hash(text);
     struct cv_slot *slot = probe(self, text, hash);
     if (slot->entry == 0) {
         self->texts[self->count++] = text;

@@ -19,4 +19,6 @@ int32_t cv_dictionary_find(const cv_dictionary *self, const char *text);
 calibval_status cv_dictionary_add(cv_dictionary *self, cv_arena *arena, const char *text,
                                   int32_t *number);
 
+uint32_t cv_text_hash(const char *text);
+
 #endif

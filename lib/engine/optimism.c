@@ -8,22 +8,6 @@
 /* Models predict together, to read the design less often, as far as this many values allow. */
 enum { MOST_PREDICTIONS = 1 << 21 };
 
-void cv_optimism_slots(const cv_evaluation *evaluation, double *slots)
-{
-    const cv_request *request = evaluation->request;
-    for (int measure = 0; measure < CV_MEASURE_COUNT; measure++) {
-        if (request->measures & CV_BIT(measure)) {
-            *slots++ = evaluation->measures[measure].estimate;
-        }
-    }
-    for (int32_t i = 0; i < request->grid.count; i++) {
-        *slots++ = evaluation->curve[i].estimate;
-    }
-    for (int32_t i = 0; i < request->thresholds.count * CV_DECISION_COUNT; i++) {
-        *slots++ = evaluation->decision[i].estimate;
-    }
-}
-
 static calibval_status measure(cv_work *work, const cv_sample *sample, const cv_request *request,
                                const cv_trained *trained, double *slots)
 {
@@ -35,7 +19,7 @@ static calibval_status measure(cv_work *work, const cv_sample *sample, const cv_
             evaluation.curve[i].estimate = NAN;
         }
     }
-    cv_optimism_slots(&evaluation, slots);
+    cv_evaluation_slots(&evaluation, slots);
     return CALIBVAL_OK;
 }
 
@@ -163,8 +147,7 @@ calibval_status cv_optimism_run(cv_work *work, cv_optimism *self)
         cv_optimism_horizon *horizon = &self->horizons[h];
         const cv_request *request = &horizon->request;
         horizon->first_value = self->value_count;
-        horizon->slot_count = __builtin_popcountll(request->measures) + request->grid.count +
-                              request->thresholds.count * CV_DECISION_COUNT;
+        horizon->slot_count = cv_request_slot_count(request);
         self->value_count += horizon->slot_count * (self->out_of_bag ? 3 : 2);
         if (self->instability) {
             CV_TRY(cv_spread_create(work, rows, &horizon->spread));

@@ -10,8 +10,7 @@
 
 typedef enum cv_side { CV_TRAINING, CV_TEST, CV_OUT_OF_BAG } cv_side;
 
-/* One horizon's share of the work. Its values are in slots: the requested measures, then the
- * points of the calibration curve, then the decision curve. */
+/* One horizon's share of the work. Its values are in the slots of cv_evaluation_slots. */
 typedef struct cv_optimism_horizon {
     cv_request request;
     cv_sample apparent;
@@ -34,9 +33,6 @@ typedef struct cv_optimism {
 } cv_optimism;
 
 calibval_status cv_optimism_run(cv_work *work, cv_optimism *self);
-
-/* An evaluation's estimates in their slots. */
-void cv_optimism_slots(const cv_evaluation *evaluation, double *slots);
 
 /* One slot of one resample; NaN if it is withheld there. */
 static inline double cv_optimism_value(const cv_optimism *self, const cv_optimism_horizon *horizon,

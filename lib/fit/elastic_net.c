@@ -27,20 +27,35 @@ static double dispersion(const cv_paths *self, const cv_path *path, double null_
     return -2 * fmin(path->at.log_likelihood, 1e-8 * null_log_likelihood) / path->total;
 }
 
-/* From the least lambda that keeps every coefficient at 0, or for a ridge near it. A ridge's lambda
- * is a curvature, which the outcome's units do not change. */
-static void find_range(const cv_paths *self, double unit, double *highest, double *lowest)
+/* The least lambda at which a lasso keeps every coefficient at 0. */
+static double strongest_pull(const cv_paths *self, const cv_path *path)
 {
-    const cv_path *whole = self->whole;
     double pull = 0;
     for (int32_t j = 0; j < self->problem->x.columns; j++) {
-        if (!whole->left_out[j] && whole->scale[j] > 0) {
-            pull = fmax(pull, fabs(whole->at.gradient[j]) / (whole->scale[j] * whole->total));
+        if (!path->left_out[j] && path->scale[j] > 0) {
+            pull = fmax(pull, fabs(path->at.gradient[j]) / (path->scale[j] * path->total));
         }
     }
+    return pull;
+}
+
+/* The grid starts where no fold's fit has a coefficient, so that the empty model competes, or for a
+ * ridge near there. A ridge's lambda is a curvature, which the outcome's units do not change. */
+static void find_range(const cv_paths *self, const cv_path *paths, int32_t count, double unit,
+                       double *highest, double *lowest)
+{
+    double pull = strongest_pull(self, self->whole);
+    double top = pull;
+    for (int32_t k = 0; k < count; k++) {
+        top = fmax(top, strongest_pull(self, &paths[k]));
+    }
     double ridge = (1 - self->alpha) * sqrt(unit);
-    *highest = pull > 0 ? pull / fmax(self->alpha, 1e-3 * ridge) : 1;
-    *lowest = pull > 0 ? GRID_SPAN * pull / (self->alpha + ridge) : 1;
+    *highest = *lowest = 1;
+    if (pull > 1e-9 * sqrt(unit)) {
+        double steps_up = ceil(log(pull / top) / log(GRID_SPAN) * GRID_STEPS);
+        *highest = pull / pow(GRID_SPAN, steps_up / GRID_STEPS) / fmax(self->alpha, 1e-3 * ridge);
+        *lowest = GRID_SPAN * pull / (self->alpha + ridge);
+    }
 }
 
 /* The held-out log-likelihood of a fold is the whole sample's less the training rows', which for a
@@ -53,10 +68,10 @@ static calibval_status tune(cv_work *work, cv_paths *self, const cv_elastic_net 
     double null = whole->at.log_likelihood;
     double lambda;
     double lowest;
-    find_range(self, dispersion(self, whole, null), &lambda, &lowest);
     cv_path *paths;
     CV_TRY(cv_paths_create(work, self, whole->left_out, whole->at.coefficients, net->fold_count,
                            &paths));
+    find_range(self, paths, net->fold_count, dispersion(self, whole, null), &lambda, &lowest);
     double best = -INFINITY;
     int32_t since_best = 0;
     *chosen = lambda;

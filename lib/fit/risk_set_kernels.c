@@ -6,6 +6,8 @@
 /* Up to this share of the risk set failing at once, Efron's means follow from a short series. */
 #define SERIES_LIMIT 0.04
 
+#define TILE 512
+
 /* Runs the statement as CV_EACH_VECTOR does, over a band's rows from the last to the first. */
 #define EACH_VECTOR_BACKWARD(band, ...)                                                            \
     do {                                                                                           \
@@ -43,34 +45,59 @@ CV_INLINE cv_vec of_events(const uint32_t *code, cv_vec v)
 #endif
 }
 
-/* Adds to `later` each lane and those after it, and stores that at the first row of each step. */
-CV_INLINE void sum_backward(const uint32_t *code, int n, cv_vec v, cv_vec *later, double *per_step)
-{
-    const cv_vec zero = {0};
+/* The lanes that hold the first row of a step. */
+typedef struct step_starts {
 #if CV_LANES == 8
-    v += __builtin_shufflevector(v, zero, 1, 2, 3, 4, 5, 6, 7, 8);
-    v += __builtin_shufflevector(v, zero, 2, 3, 4, 5, 6, 7, 8, 9);
-    v += __builtin_shufflevector(v, zero, 4, 5, 6, 7, 8, 9, 10, 11);
-#elif CV_LANES == 4
-    v += __builtin_shufflevector(v, zero, 1, 2, 3, 4);
-    v += __builtin_shufflevector(v, zero, 2, 3, 4, 5);
+    __mmask8 lanes;
+    __mmask8 packed;
+    int64_t first_step;
 #else
-    v += __builtin_shufflevector(v, zero, 1, 2);
+    int64_t step[CV_LANES];
 #endif
-    cv_vec total = v + *later;
-    *later += cv_splat(v[0]);
+} step_starts;
+
+CV_INLINE step_starts find_starts(const uint32_t *code, int n)
+{
+    step_starts starts;
 #if CV_LANES == 8
     __m256i changed = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)code),
                                        _mm256_loadu_si256((const __m256i *)(code - 1)));
-    __mmask8 starts =
-        _mm256_mask_test_epi32_mask((__mmask8)((1U << n) - 1), changed, _mm256_set1_epi32(~1));
     uint32_t before = code[-1] >> 1;
-    _mm512_mask_storeu_pd(per_step + before + 1,
-                          (__mmask8)((1U << ((code[n - 1] >> 1) - before)) - 1),
-                          _mm512_maskz_compress_pd(starts, total));
+    starts.lanes =
+        _mm256_mask_test_epi32_mask((__mmask8)((1U << n) - 1), changed, _mm256_set1_epi32(~1));
+    starts.packed = (__mmask8)((1U << ((code[n - 1] >> 1) - before)) - 1);
+    starts.first_step = before + 1;
 #else
-    for (int lane = n - 1; lane >= 0; lane--) {
-        per_step[code[lane] >> 1] = total[lane];
+    for (int lane = 0; lane < CV_LANES; lane++) {
+        starts.step[lane] = code[CV_MIN(lane, n - 1)] >> 1;
+    }
+#endif
+    return starts;
+}
+
+/* Adds to `later` each lane and those after it, and stores that at the first row of each step. */
+CV_INLINE void sum_backward(step_starts starts, cv_vec v, cv_vec *later, double *per_step)
+{
+    const cv_vec zero = {0};
+#if CV_LANES == 8
+    v += (cv_vec)_mm512_alignr_epi64((__m512i)zero, (__m512i)v, 1);
+    v += (cv_vec)_mm512_alignr_epi64((__m512i)zero, (__m512i)v, 2);
+    v += (cv_vec)_mm512_alignr_epi64((__m512i)zero, (__m512i)v, 4);
+#elif CV_LANES == 4
+    v += __builtin_shufflevector(v, zero, 1, 4, 3, 6);
+    v += __builtin_shufflevector(v, zero, 2, 2, 4, 5);
+#else
+    v += __builtin_shufflevector(v, zero, 1, 2);
+#endif
+    cv_vec whole = cv_splat(v[0]);
+    v += *later;
+    *later += whole;
+#if CV_LANES == 8
+    _mm512_mask_storeu_pd(per_step + starts.first_step, starts.packed,
+                          _mm512_maskz_compress_pd(starts.lanes, v));
+#else
+    for (int lane = CV_LANES - 1; lane >= 0; lane--) {
+        per_step[starts.step[lane]] = v[lane];
     }
 #endif
 }
@@ -98,6 +125,7 @@ static void take_differences(const cv_band *band, double *per_step)
                    cv_store(sums + k, n, cv_load(sums + k, n) - cv_load(sums + k + 1, n)););
 }
 
+/* Two short loops over a tile keep more rows in flight than one long loop does. */
 static double weigh(const uint32_t *code, const cv_band *band, double later, cv_weighing *weighing)
 {
     const cv_weighing in = *weighing;
@@ -107,20 +135,28 @@ static double weigh(const uint32_t *code, const cv_band *band, double later, cv_
     cv_vec events = {0};
     cv_vec event_linear = {0};
     cv_vec widest = {0};
-    EACH_VECTOR_BACKWARD(band, {
-        cv_vec weight = cv_load_weights(in.weight, i, n);
-        cv_vec linear = cv_select(weight > 0.0, cv_load(in.linear + i, n) - shift, cv_splat(0));
-        cv_vec held =
-            cv_max(cv_min(linear, cv_splat(2 * CV_BAND_WIDTH)), cv_splat(-4 * CV_BAND_WIDTH));
-        cv_vec relative = weight * cv_exp_in_range(held);
-        cv_vec event_weight = of_events(code + i, weight);
-        widest = cv_max(widest, cv_abs(held));
-        event_linear = cv_fma(event_weight, linear, event_linear);
-        cv_store(in.relative + i, n, relative);
-        sum_backward(code + i, n, relative, &at_risk, in.sums.at_risk);
-        sum_backward(code + i, n, of_events(code + i, relative), &failing, in.sums.failing);
-        sum_backward(code + i, n, event_weight, &events, in.events);
-    });
+    for (int64_t end = band->end_row; end > band->first_row;) {
+        const cv_band tile = {band->first_row + (end - 1 - band->first_row) / TILE * TILE, end};
+        EACH_VECTOR_BACKWARD(&tile, {
+            cv_vec weight = cv_load_weights(in.weight, i, n);
+            cv_vec linear = cv_select(weight > 0.0, cv_load(in.linear + i, n) - shift, cv_splat(0));
+            cv_vec held =
+                cv_max(cv_min(linear, cv_splat(2 * CV_BAND_WIDTH)), cv_splat(-4 * CV_BAND_WIDTH));
+            widest = cv_max(widest, cv_abs(held));
+            event_linear = cv_fma(of_events(code + i, weight), linear, event_linear);
+            cv_store(in.relative + i, n, weight * cv_exp_in_range(held));
+        });
+        EACH_VECTOR_BACKWARD(&tile, {
+            step_starts starts = find_starts(code + i, n);
+            cv_vec relative = cv_load(in.relative + i, n);
+            cv_vec event_relative = of_events(code + i, relative);
+            cv_vec event_weight = of_events(code + i, cv_load_weights(in.weight, i, n));
+            sum_backward(starts, relative, &at_risk, in.sums.at_risk);
+            sum_backward(starts, event_relative, &failing, in.sums.failing);
+            sum_backward(starts, event_weight, &events, in.events);
+        });
+        end = tile.first_row;
+    }
     take_differences(band, in.sums.failing);
     take_differences(band, in.events);
     weighing->event_linear += cv_total(event_linear);
@@ -135,8 +171,10 @@ static double sum(const uint32_t *code, const cv_band *band, double later, const
     cv_vec failing = {0};
     EACH_VECTOR_BACKWARD(band, {
         cv_vec value = cv_load_weights(relative, i, n) * cv_load_weights(x, i, n);
-        sum_backward(code + i, n, value, &at_risk, sums.at_risk);
-        sum_backward(code + i, n, of_events(code + i, value), &failing, sums.failing);
+        cv_vec event_value = of_events(code + i, value);
+        step_starts starts = find_starts(code + i, n);
+        sum_backward(starts, value, &at_risk, sums.at_risk);
+        sum_backward(starts, event_value, &failing, sums.failing);
     });
     take_differences(band, sums.failing);
     return at_risk[0];

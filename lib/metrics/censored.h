@@ -4,6 +4,7 @@
 #ifndef CV_METRICS_CENSORED_H
 #define CV_METRICS_CENSORED_H
 
+#include "metrics/discrimination/pairs.h"
 #include "metrics/evaluate.h"
 #include "metrics/life_table.h"
 
@@ -55,6 +56,11 @@ calibval_status cv_censored_auc(cv_work *work, const cv_sample *sample, const cv
                                 cv_evaluation *evaluation);
 calibval_status cv_censored_roc_describe(cv_work *work, const cv_sample *sample,
                                          const cv_life_table *table, calibval_result *result);
+
+/* Adds Harrell's pairs to `sum`, and d sum / d weight to `slopes[rows[i]]` for each row i. */
+calibval_status cv_harrell_add_pairs(cv_work *work, const cv_sample *sample,
+                                     const cv_life_table *table, const cv_row *rows,
+                                     cv_pair_sum *sum, cv_pair_sum *slopes);
 
 /* decision/: the decision curve. */
 calibval_status cv_censored_decision(cv_work *work, const cv_sample *sample,

@@ -52,6 +52,14 @@ calibval_status cv_request_set_grid(cv_work *work, const cv_sample *sample, cv_r
 calibval_status cv_evaluate(cv_work *work, const cv_sample *sample, const cv_request *request,
                             cv_evaluation *evaluation);
 
+/* Whether the order of the predictions is all that the request needs. */
+bool cv_request_needs_ranks_only(const cv_request *request);
+
+/* An evaluation's estimates in a row: the requested measures, then the points of the calibration
+ * curve, then the decision curve. */
+int64_t cv_request_slot_count(const cv_request *request);
+void cv_evaluation_slots(const cv_evaluation *evaluation, double *slots);
+
 /* For the modules: whether any of these measures is requested. */
 static inline bool cv_wants(const cv_evaluation *self, cv_measure_set measures)
 {

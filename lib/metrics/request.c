@@ -96,3 +96,29 @@ calibval_status cv_request_set_grid(cv_work *work, const cv_sample *sample, cv_r
     request->grid = grid;
     return CALIBVAL_OK;
 }
+
+bool cv_request_needs_ranks_only(const cv_request *request)
+{
+    return !(request->measures & ~cv_measures_flagged(CV_IS_RANKS)) && request->grid.count == 0 &&
+           request->thresholds.count == 0;
+}
+
+int64_t cv_request_slot_count(const cv_request *request)
+{
+    return __builtin_popcountll(request->measures) + request->grid.count +
+           request->thresholds.count * CV_DECISION_COUNT;
+}
+
+void cv_evaluation_slots(const cv_evaluation *evaluation, double *slots)
+{
+    const cv_request *request = evaluation->request;
+    for (cv_measure_set left = request->measures; left; left &= left - 1) {
+        *slots++ = evaluation->measures[__builtin_ctzll(left)].estimate;
+    }
+    for (int32_t i = 0; i < request->grid.count; i++) {
+        *slots++ = evaluation->curve[i].estimate;
+    }
+    for (int32_t i = 0; i < request->thresholds.count * CV_DECISION_COUNT; i++) {
+        *slots++ = evaluation->decision[i].estimate;
+    }
+}

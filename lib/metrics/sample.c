@@ -5,19 +5,6 @@
 #include "numeric/sort.h"
 #include "numeric/vector.h"
 
-/* Replaces `*values`, unless it is NULL, by a copy in `order`. */
-static calibval_status arrange(cv_work *work, const cv_row *order, int64_t rows,
-                               const double **values)
-{
-    if (*values) {
-        double *arranged;
-        CV_NEW(&work->arena, arranged, rows);
-        cv_vector_kernels_for(work)->gather(*values, order, rows, arranged);
-        *values = arranged;
-    }
-    return CALIBVAL_OK;
-}
-
 static calibval_status arrange_by_score(cv_work *work, cv_sample *self)
 {
     cv_outcome *outcome = &self->outcome;
@@ -28,24 +15,16 @@ static calibval_status arrange_by_score(cv_work *work, cv_sample *self)
     CV_NEW(&work->arena, sorted, rows);
     CV_TRY(cv_sort_order(work, self->score, rows, order, sorted));
     if (self->linear && outcome->type == CV_BINARY) {
-        CV_TRY(arrange(work, order, rows, &self->predicted));
+        CV_TRY(cv_take_numbers(work, order, rows, &self->predicted));
     } else {
         self->predicted = sorted;
     }
     self->linear = self->linear || outcome->type == CV_CONTINUOUS ? sorted : NULL;
     self->score = sorted;
     self->source = order;
-    CV_TRY(arrange(work, order, rows, &outcome->observed));
-    CV_TRY(arrange(work, order, rows, &outcome->weight));
-    if (outcome->cluster) {
-        int32_t *cluster;
-        CV_NEW(&work->arena, cluster, rows);
-        for (int64_t i = 0; i < rows; i++) {
-            cluster[i] = outcome->cluster[order[i]];
-        }
-        outcome->cluster = cluster;
-    }
-    return CALIBVAL_OK;
+    CV_TRY(cv_take_numbers(work, order, rows, &outcome->observed));
+    CV_TRY(cv_take_numbers(work, order, rows, &outcome->weight));
+    return cv_take_codes(work, order, rows, &outcome->cluster);
 }
 
 static calibval_status rank_scores(cv_work *work, cv_sample *self)
@@ -119,7 +98,7 @@ calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, const
     if (!sample->source) {
         return CALIBVAL_OK;
     }
-    return arrange(work, sample->source, sample->outcome.rows, &reweighted->outcome.weight);
+    return cv_take_numbers(work, sample->source, sample->outcome.rows, &reweighted->outcome.weight);
 }
 
 int64_t cv_sample_count_below(const cv_sample *sample, const double *values, double bound)

@@ -104,15 +104,21 @@ static calibval_status check_horizons(cv_work *work, const calibval_model *model
 calibval_status cv_model_apply(cv_work *work, const calibval_model *model, const cv_cohort *cohort,
                                const cv_options *options, cv_predictions *predictions)
 {
-    const cv_numbers *horizons = &options->horizon;
-    int64_t rows = cohort->outcome.rows;
     cv_inputs inputs;
+    CV_TRY(cv_model_inputs(work, model, cohort, options, &inputs));
+    return cv_model_apply_inputs(work, model, &inputs, &options->horizon, predictions);
+}
+
+calibval_status cv_model_apply_inputs(cv_work *work, const calibval_model *model,
+                                      const cv_inputs *inputs, const cv_numbers *horizons,
+                                      cv_predictions *predictions)
+{
+    int64_t rows = inputs->cohort->outcome.rows;
     const int32_t *stratum;
     double *linear[CV_MAX_CAUSES] = {0};
-    CV_TRY(cv_model_inputs(work, model, cohort, options, &inputs));
-    CV_TRY(cv_inputs_strata(work, &inputs, &stratum));
+    CV_TRY(cv_inputs_strata(work, inputs, &stratum));
     CV_TRY(check_horizons(work, model, stratum, rows, horizons));
-    CV_TRY(cv_model_linear(work, model, &inputs, linear));
+    CV_TRY(cv_model_linear(work, model, inputs, linear));
     for (int32_t h = 0; h < CV_MAX(horizons->count, 1); h++) {
         CV_TRY(cv_hazards_predict(work, &model->hazards, stratum, linear, rows,
                                   horizons->count > 0 ? horizons->items[h] : NAN, &predictions[h]));

@@ -17,6 +17,11 @@ calibval_status cv_model_prepare(cv_work *work, const calibval_model *model, cv_
 calibval_status cv_model_apply(cv_work *work, const calibval_model *model, const cv_cohort *cohort,
                                const cv_options *options, cv_predictions *predictions);
 
+/* The same for inputs that are at hand. */
+calibval_status cv_model_apply_inputs(cv_work *work, const calibval_model *model,
+                                      const cv_inputs *inputs, const cv_numbers *horizons,
+                                      cv_predictions *predictions);
+
 /* The predictors as cv_model_apply reads them. */
 calibval_status cv_model_inputs(cv_work *work, const calibval_model *model, const cv_cohort *cohort,
                                 const cv_options *options, cv_inputs *inputs);

@@ -17,6 +17,8 @@ static calibval_status settle_bootstrap_options(cv_work *work, cv_options *optio
     }
     /* Thresholds are of use only to the decision curve, and patients' rows only to instability. */
     options->curves |= CV_GIVEN(options, thresholds) && !CV_GIVEN(options, curves);
+    options->curves &= !cv_is_time_to_event(options->type) || options->horizon.count > 0 ||
+                       CV_GIVEN(options, thresholds);
     options->instability |= options->keep_predictions && !CV_GIVEN(options, instability);
     if (cv_is_time_to_event(options->type) && options->horizon.count == 0 &&
         (options->curves || options->instability)) {

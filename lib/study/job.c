@@ -4,6 +4,7 @@
 
 #include "base/option_list.h"
 #include "numeric/matrix.h"
+#include "numeric/sort.h"
 #include "study/parts.h"
 #include "study/validator.h"
 
@@ -13,6 +14,38 @@ static int32_t core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0
                ? CV_MIN(CPU_COUNT(&cores), CV_MAX_THREADS)
                : 1;
+}
+
+/* Puts the horizons in ascending order, and each model's columns of predictions with them. */
+static calibval_status order_horizons(cv_work *work, cv_options *options)
+{
+    int32_t count = options->horizon.count;
+    if (count < 2) {
+        return CALIBVAL_OK;
+    }
+    if (count > CV_MAX_HORIZONS) {
+        return CV_FAIL(work->error, CALIBVAL_OVER_LIMIT, "horizon has %d times; the limit is %d",
+                       count, CV_MAX_HORIZONS);
+    }
+    cv_row *order;
+    double *sorted;
+    CV_NEW(&work->arena, order, count);
+    CV_NEW(&work->arena, sorted, count);
+    CV_TRY(cv_sort_order(work, options->horizon.items, count, order, sorted));
+    for (int32_t h = 1; h < count; h++) {
+        if (sorted[h] == sorted[h - 1]) {
+            return CV_FAIL(work->error, CALIBVAL_BAD_OPTION, "horizon has %g twice", sorted[h]);
+        }
+    }
+    options->horizon.items = sorted;
+    cv_texts given = options->prediction;
+    if (given.count % count == 0) {
+        CV_NEW(&work->arena, options->prediction.items, given.count);
+        for (int32_t i = 0; i < given.count; i++) {
+            options->prediction.items[i] = given.items[i - i % count + order[i % count]];
+        }
+    }
+    return CALIBVAL_OK;
 }
 
 static calibval_status set_up(const calibval_validator *validator, cv_job *job)
@@ -34,9 +67,11 @@ static calibval_status set_up(const calibval_validator *validator, cv_job *job)
         work->instruction_set = options->instruction_set;
     }
     work->threads = options->threads > 0 ? (int32_t)options->threads : core_count();
+    work->progress_interval = options->progress_interval;
     work->progress = validator->progress;
     work->progress_context = validator->progress_context;
     CV_TRY(cv_blas_prepare(work));
+    CV_TRY(order_horizons(work, options));
     return cv_result_create(&job->result);
 }
 

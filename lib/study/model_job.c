@@ -4,7 +4,7 @@
 
 #include "model/apply.h"
 #include "model/regression.h"
-#include "study/assess.h"
+#include "study/assess/assess.h"
 
 typedef struct making {
     calibval_status (*make)(cv_job *job, calibval_model *draft);
@@ -198,16 +198,8 @@ calibval_status cv_assess_apparent(cv_job *job, const calibval_model *draft,
                         .models = {&name, 1},
                         .horizon_count = CV_MAX(horizons->count, 1),
                         .development = true};
-    const int32_t *stratum;
-    double *linear[CV_MAX_CAUSES] = {0};
     CV_NEW(&work->arena, scored.predictions, scored.horizon_count);
-    CV_TRY(cv_inputs_strata(work, inputs, &stratum));
-    CV_TRY(cv_model_linear(work, draft, inputs, linear));
-    for (int32_t h = 0; h < scored.horizon_count; h++) {
-        CV_TRY(cv_hazards_predict(
-            work, &draft->hazards, stratum, linear, scored.cohort.outcome.rows,
-            horizons->count > 0 ? horizons->items[h] : NAN, &scored.predictions[h]));
-    }
+    CV_TRY(cv_model_apply_inputs(work, draft, inputs, horizons, scored.predictions));
     cv_result_add_note(job->result, "The measures are apparent: the model was fitted to these "
                                     "patients, so they are optimistic.");
     return cv_assess(work, &scored, &job->options, CV_WITH_CURVES, job->result);

@@ -44,7 +44,7 @@ static calibval_status pair_binary(cv_work *work, const cv_sample *sample,
         work, &outcome, &(cv_predictions){.predicted = predicted, .linear = linear, .horizon = NAN},
         &paired));
     CV_TRY(cv_evaluate(work, &paired, request, &evaluation));
-    cv_optimism_slots(&evaluation, slots);
+    cv_evaluation_slots(&evaluation, slots);
     return CALIBVAL_OK;
 }
 
@@ -102,7 +102,7 @@ static calibval_status shuffle_once(cv_work *work, const cv_sample *sample,
         &unrelated));
     CV_TRY(cv_evaluate(work, &unrelated, request, &evaluation));
     set_exact_values(work, sample, &evaluation);
-    cv_optimism_slots(&evaluation, slots);
+    cv_evaluation_slots(&evaluation, slots);
     return cv_work_poll(work);
 }
 

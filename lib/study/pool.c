@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "metrics/estimate.h"
 #include "numeric/distribution.h"
 
@@ -112,7 +113,7 @@ typedef struct pooled {
     double prediction[2];
 } pooled;
 
-static pooled pool(const studies *self, const cv_measure_info *measure, double level)
+static pooled pool(const studies *self, cv_scale scale, double ideal, double level)
 {
     pooled out = {cv_estimate_withheld("fewer than 2 sites have a standard error"),
                   {NAN, NAN, NAN},
@@ -135,10 +136,9 @@ static pooled pool(const studies *self, const cv_measure_info *measure, double l
 
     /* Equal estimates would give Hartung and Knapp's interval no width. */
     double variance = (squares_about_first(self) > 0 ? random.q / (k - 1) : 1) / random.weight;
-    cv_scale scale = measure->scale;
     out.mean = cv_estimate_of(cv_scale_back(scale, random.mean));
     double se = sqrt(variance) / fabs(cv_scale_derivative(scale, out.mean.estimate));
-    cv_estimate_set_error(&out.mean, se, k - 1, scale, measure->ideal, level);
+    cv_estimate_set_error(&out.mean, se, k - 1, scale, ideal, level);
     if (k < 3) {
         out.mean.status = "a prediction interval needs 3 sites";
         return out;
@@ -208,6 +208,24 @@ static int64_t gather(const site_columns *self, int64_t first, cv_scale scale, s
     return found;
 }
 
+static calibval_status choose(const cv_texts *names, cv_measure_set *chosen, calibval_error *error)
+{
+    *chosen = names->count > 0 ? 0 : USUALLY_POOLED;
+    for (int32_t i = 0; i < names->count; i++) {
+        cv_measure measure;
+        if (cv_same_word(names->items[i], "all")) {
+            *chosen = ~(cv_measure_set)0;
+        } else if (cv_same_word(names->items[i], "default")) {
+            *chosen |= USUALLY_POOLED;
+        } else {
+            CV_TRY(cv_measure_find(names->items[i], &measure, error));
+            *chosen |= CV_BIT(measure);
+        }
+    }
+    *chosen &= ~cv_measures_flagged(CV_IS_COUNT | CV_IS_TEST);
+    return CALIBVAL_OK;
+}
+
 calibval_status cv_pool_sites(cv_work *work, const calibval_table *sites, const cv_options *options,
                               calibval_result *result)
 {
@@ -226,9 +244,9 @@ calibval_status cv_pool_sites(cv_work *work, const calibval_table *sites, const 
     CV_NEW_ZEROED(&work->arena, columns.taken, columns.rows);
     CV_NEW(&work->arena, usable.value, columns.rows);
     CV_NEW(&work->arena, usable.variance, columns.rows);
-    cv_measure_set wanted = options->measures.count > 0
-                                ? ~cv_measures_flagged(CV_IS_COUNT | CV_IS_TEST)
-                                : USUALLY_POOLED;
+    cv_measure_set wanted;
+    CV_TRY(choose(&options->measures, &wanted, work->error));
+    cv_type type = options->type >= 0 ? options->type : CV_CONTINUOUS;
     for (int64_t row = 0; row < columns.rows; row++) {
         cv_measure measure;
         if (columns.taken[row] || !columns.measure[row] ||
@@ -237,8 +255,9 @@ calibval_status cv_pool_sites(cv_work *work, const calibval_table *sites, const 
             continue;
         }
         const cv_measure_info *info = cv_measure_describe(measure);
-        int64_t found = gather(&columns, row, info->scale, &usable);
-        pooled values = pool(&usable, info, options->level);
+        cv_scale scale = cv_measure_scale(measure, type);
+        int64_t found = gather(&columns, row, scale, &usable);
+        pooled values = pool(&usable, scale, info->ideal, options->level);
         if (usable.count < found && !values.mean.status) {
             values.mean.status = "sites without a standard error are left out";
         }
@@ -257,4 +276,10 @@ calibval_status cv_pool_sites(cv_work *work, const calibval_table *sites, const 
     }
     cv_arena_rewind(&work->arena, mark);
     return cv_result_status(result);
+}
+
+double cv_newcombe_variance(double c, double patients, double events)
+{
+    double pairs = events * (patients - events);
+    return c * (1 - c) * (1 + (patients / 2 - 1) * ((1 - c) / (2 - c) + c / (1 + c))) / pairs;
 }

@@ -64,27 +64,58 @@ static void add_influence(const cv_life_table *table, const cv_pair_side *side, 
     }
 }
 
+/* In `competed` the event is the later row, so concordant and discordant change places. */
+static calibval_status count_pairs(cv_work *work, const cv_sample *sample,
+                                   const cv_life_table *table, const weighting *how, bool slopes,
+                                   cv_pairs *outlasted, cv_pairs *competed)
+{
+    const cv_timeline *timeline = table->timeline;
+    *competed = (cv_pairs){0};
+    CV_TRY(side_create(work, table, &timeline->events, how->against_later, &outlasted->earlier));
+    CV_TRY(side_create(work, table, &timeline->all, (powers){0, 0}, &outlasted->later));
+    CV_TRY(cv_pairs_count(work, sample, slopes, outlasted));
+    if (timeline->competing.count == 0) {
+        return CALIBVAL_OK;
+    }
+    CV_TRY(side_create(work, table, &timeline->competing, how->with_competing, &competed->earlier));
+    CV_TRY(side_create(work, table, &timeline->events, how->with_competing, &competed->later));
+    return cv_pairs_count(work, sample, slopes, competed);
+}
+
+static void add_sum(cv_pair_sum *to, cv_pair_sum sum, bool reversed)
+{
+    to->concordant += reversed ? sum.comparable - sum.concordant : sum.concordant;
+    to->comparable += sum.comparable;
+}
+
+calibval_status cv_harrell_add_pairs(cv_work *work, const cv_sample *sample,
+                                     const cv_life_table *table, const cv_row *rows,
+                                     cv_pair_sum *sum, cv_pair_sum *slopes)
+{
+    cv_pairs pairs[2];
+    CV_TRY(count_pairs(work, sample, table, &harrell, true, &pairs[0], &pairs[1]));
+    for (int reversed = 0; reversed < 2; reversed++) {
+        add_sum(sum, pairs[reversed].sum, reversed);
+        const cv_pair_side *sides[] = {&pairs[reversed].earlier, &pairs[reversed].later};
+        for (int i = 0; i < 2; i++) {
+            for (int64_t k = 0; sides[i]->rows && k < sides[i]->rows->count; k++) {
+                add_sum(&slopes[rows[sides[i]->rows->row[k]]], sides[i]->slope[k], reversed);
+            }
+        }
+    }
+    return CALIBVAL_OK;
+}
+
 static calibval_status concordance(cv_work *work, const cv_sample *sample,
                                    const cv_life_table *table, const weighting *how,
                                    cv_evaluation *evaluation)
 {
-    const cv_timeline *timeline = table->timeline;
     const powers none = {0, 0};
     bool errors = evaluation->request->errors;
-    bool competing = timeline->competing.count > 0;
+    bool competing = table->timeline->competing.count > 0;
     cv_pairs outlasted;
-    CV_TRY(side_create(work, table, &timeline->events, how->against_later, &outlasted.earlier));
-    CV_TRY(side_create(work, table, &timeline->all, none, &outlasted.later));
-    CV_TRY(cv_pairs_count(work, sample, errors, &outlasted));
-
-    /* Here the event is the later row, so concordant and discordant change places. */
-    cv_pairs competed = {0};
-    if (competing) {
-        CV_TRY(
-            side_create(work, table, &timeline->competing, how->with_competing, &competed.earlier));
-        CV_TRY(side_create(work, table, &timeline->events, how->with_competing, &competed.later));
-        CV_TRY(cv_pairs_count(work, sample, errors, &competed));
-    }
+    cv_pairs competed;
+    CV_TRY(count_pairs(work, sample, table, how, errors, &outlasted, &competed));
     double pairs = outlasted.sum.comparable + competed.sum.comparable;
     if (!(pairs > 0)) {
         cv_evaluation_withhold(evaluation, CV_BIT(how->measure), CV_NO_PAIRS);
