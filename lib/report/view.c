@@ -167,6 +167,11 @@ static void add_column(cv_scratch *scratch, cv_view *view, int32_t at, double le
     if (column.upper && before->style == CV_VIEW_BY_COLUMN && strchr(name, '_')) {
         column.decimals = before->decimals;
     }
+    for (int32_t i = 0; cv_text_is(name, "net_benefit_all") && i < view->column_count; i++) {
+        if (cv_text_is(view->columns[i].name, "net_benefit")) {
+            column.decimals = view->columns[i].decimals;
+        }
+    }
     view->columns[view->column_count++] = column;
 }
 

@@ -137,22 +137,65 @@ static bool rounds_onto_reference(double value, int32_t decimals)
     return distance > 1e-9 && distance < 0.5 * pow(10, -decimals);
 }
 
-const char *cv_estimate_text(cv_scratch *scratch, double estimate, double lower, double upper,
-                             const char *lead)
+static int32_t estimate_decimals(double estimate, double lower, double upper)
 {
-    if (isnan(estimate)) {
-        return "withheld";
-    }
-    double size = fmax(fabs(estimate), fmin(fmax(fabs(lower), fabs(upper)), 0.1));
+    double reach = isnan(lower) || isnan(upper) ? 0 : fmax(fabs(lower), fabs(upper));
+    double size = fmax(fabs(estimate), fmin(reach, 0.1));
     int32_t decimals = CV_MAX(cv_decimals_for(size < 1e-11 ? 0 : size) - 1, 0);
     for (int32_t more = 0; more < 2; more++) {
         decimals += (upper > lower && upper - lower < 2 * pow(10, -decimals)) ||
                     rounds_onto_reference(lower, decimals) ||
                     rounds_onto_reference(upper, decimals);
     }
-    if (isnan(lower) || isnan(upper)) {
-        return cv_scratch_format(scratch, "%s", cv_rounded(estimate, decimals).text);
+    return decimals;
+}
+
+const char *cv_with_minus_signs(cv_scratch *scratch, const char *numbers)
+{
+    char *text = cv_scratch_allocate(scratch, 3 * (int64_t)strlen(numbers) + 1, 1);
+    char *end = text;
+    for (const char *at = numbers; text && *at; at++) {
+        if (*at == '-') {
+            end = stpcpy(end, "−");
+        } else {
+            *end++ = *at;
+        }
     }
-    return cv_scratch_format(scratch, "%s (%s%s to %s)", cv_rounded(estimate, decimals).text, lead,
-                             cv_rounded(lower, decimals).text, cv_rounded(upper, decimals).text);
+    return text ? text : "";
+}
+
+const char *cv_rounded_estimate(cv_scratch *scratch, double estimate, double lower, double upper,
+                                const char *lead, int32_t decimals)
+{
+    if (isnan(estimate)) {
+        return "withheld";
+    }
+    if (isnan(lower) || isnan(upper)) {
+        return cv_with_minus_signs(scratch, cv_rounded(estimate, decimals).text);
+    }
+    return cv_with_minus_signs(scratch, cv_scratch_format(scratch, "%s (%s%s to %s)",
+                                                          cv_rounded(estimate, decimals).text, lead,
+                                                          cv_rounded(lower, decimals).text,
+                                                          cv_rounded(upper, decimals).text));
+}
+
+const char *cv_estimate_text(cv_scratch *scratch, double estimate, double lower, double upper,
+                             const char *lead)
+{
+    return cv_rounded_estimate(scratch, estimate, lower, upper, lead,
+                               estimate_decimals(estimate, lower, upper));
+}
+
+int32_t cv_shared_decimals(cv_rows rows)
+{
+    int32_t fewest = INT32_MAX - 1;
+    int32_t most = 0;
+    for (int64_t i = 0; i < rows.count; i++) {
+        double estimate = cv_rows_number(rows, "estimate", i);
+        int32_t decimals = estimate_decimals(estimate, cv_rows_number(rows, "lower", i),
+                                             cv_rows_number(rows, "upper", i));
+        fewest = isnan(estimate) ? fewest : CV_MIN(fewest, decimals);
+        most = isnan(estimate) ? most : CV_MAX(most, decimals);
+    }
+    return CV_MIN(most, fewest + 1);
 }

@@ -43,4 +43,11 @@ const char *cv_count_text(cv_scratch *scratch, double count);
 const char *cv_estimate_text(cv_scratch *scratch, double estimate, double lower, double upper,
                              const char *lead);
 
+/* The same to given decimals, and decimals that suit all the estimates of one measure. */
+const char *cv_rounded_estimate(cv_scratch *scratch, double estimate, double lower, double upper,
+                                const char *lead, int32_t decimals);
+int32_t cv_shared_decimals(cv_rows rows);
+
+const char *cv_with_minus_signs(cv_scratch *scratch, const char *numbers);
+
 #endif

@@ -127,9 +127,10 @@ static void draw_calibration(cv_canvas *canvas, const cv_overlay *overlay)
     cv_scratch *scratch = canvas->scratch;
     const cv_series *first = &overlay->series[0];
     bool corrected = cv_rows_have(first->rows, "apparent");
-    if (!cv_figure_begin(canvas, CV_FIGURE_WIDTH, "Calibration", overlay->subtitle,
-                         "Observed against predicted values. The curve of a well calibrated "
-                         "model follows the diagonal.")) {
+    if (!cv_figure_begin(
+            canvas, CV_FIGURE_WIDTH, "Calibration", overlay->subtitle,
+            "Observed against predicted values. The curve of a well calibrated model follows the "
+            "diagonal. Any histogram beneath shows where the predictions lie.")) {
         return;
     }
     cv_points curves[CV_PEN_COUNT] = {0};
@@ -250,7 +251,9 @@ static void draw_by_group(cv_canvas *canvas, const cv_overlay *overlay, bool bar
         return;
     }
     for (int64_t i = 0; i < rows.count; i++) {
-        labels[i] = cv_cell_label(scratch, rows, "group", i);
+        /* The report names a run of groups that it has merged. */
+        labels[i] =
+            cv_cell_label(scratch, rows, cv_rows_text(rows, "groups", i) ? "groups" : "group", i);
     }
     cv_range range = CV_EMPTY_RANGE;
     add_group_range(&range, rows);

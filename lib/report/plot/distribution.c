@@ -116,7 +116,9 @@ static void draw_histogram(cv_canvas *canvas, const cv_overlay *overlay)
     if (!cv_figure_begin(
             canvas, CV_FIGURE_WIDTH,
             linear ? "Distribution of the linear predictor" : "Distribution of the predictions",
-            overlay->subtitle, "A histogram for each outcome, each with an area of 1.")) {
+            overlay->subtitle,
+            cv_join(scratch, linear ? "The linear predictor" : "The predictions", "",
+                    overlay->count > 1 ? ", by outcome. Each histogram has an area of 1." : "."))) {
         return;
     }
     cv_range range = CV_EMPTY_RANGE;
@@ -154,7 +156,9 @@ static void draw_histogram(cv_canvas *canvas, const cv_overlay *overlay)
         cv_path_begin(canvas);
         trace_bars(&panel, bins, panel.bottom, unit, false);
         cv_path_stroke(canvas, pen);
-        cv_add_key(canvas, pen, outcome_label(outcome));
+        if (!cv_text_is(outcome, "all")) {
+            cv_add_key(canvas, pen, outcome_label(outcome));
+        }
     }
     cv_figure_end(canvas);
 }

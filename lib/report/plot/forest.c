@@ -165,8 +165,9 @@ static void draw_forest(cv_canvas *canvas, const forest *plot)
     }
     int64_t figures = (plot->count + MOST_ENTRIES - 1) / MOST_ENTRIES;
     for (int64_t i = 0; i < figures; i++) {
-        if (cv_figure_begin(canvas, FOREST_WIDTH, plot->title, plot->subtitle,
-                            "A line for each estimate, with its value at the right.")) {
+        if (cv_figure_begin(
+                canvas, FOREST_WIDTH, plot->title, plot->subtitle,
+                cv_join(canvas->scratch, plot->title, ". ", "The values are at the right."))) {
             draw_entries(canvas, plot, axis, i * plot->count / figures,
                          (i + 1) * plot->count / figures);
             cv_figure_end(canvas);
@@ -211,6 +212,17 @@ static void add_overall(cv_canvas *canvas, forest *plot, cv_rows rows, bool pool
     }
 }
 
+static void round_alike(cv_scratch *scratch, forest *plot, int32_t decimals)
+{
+    for (int64_t i = 0; i < plot->count; i++) {
+        entry *line = &plot->entries[i];
+        if (!isnan(line->estimate) && decimals > 0) {
+            line->text = cv_rounded_estimate(scratch, line->estimate, line->lower, line->upper, "",
+                                             decimals);
+        }
+    }
+}
+
 /* A figure for each main measure, with a line for each value of `keys`. */
 static void draw_parts(cv_canvas *canvas, cv_rows rows, const char *ending, const char *keys,
                        bool pooled)
@@ -227,6 +239,7 @@ static void draw_parts(cv_canvas *canvas, cv_rows rows, const char *ending, cons
             add_entry(&plot, entry_of(scratch, facet, j, cv_row_label(scratch, facet, j, keys)));
         }
         add_overall(canvas, &plot, facet, pooled);
+        round_alike(scratch, &plot, cv_shared_decimals(facet));
         draw_forest(canvas, &plot);
     }
 }

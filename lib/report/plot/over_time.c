@@ -17,8 +17,12 @@ static void draw_risk_groups(cv_canvas *canvas, const cv_overlay *overlay)
     cv_overlay_range(&risks, overlay, "observed");
     cv_overlay_range(&risks, overlay, "upper");
     cv_overlay_range(&risks, overlay, "predicted");
-    cv_panel panel = cv_panel_add(canvas, cv_linear_axis(scratch, times, "Time"),
-                                  cv_linear_axis(scratch, risks, "Cumulative risk"), 300);
+    cv_panel panel =
+        cv_panel_add(canvas,
+                     cv_linear_axis(scratch, times,
+                                    cv_join(scratch, "Time", ", in ",
+                                            cv_option_or(canvas->result, "time_unit", ""))),
+                     cv_linear_axis(scratch, risks, "Cumulative risk"), 300);
     cv_panel_add_x_axis(&panel);
     for (int32_t i = 0; i < overlay->count; i++) {
         const cv_series *series = &overlay->series[i];

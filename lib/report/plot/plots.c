@@ -242,9 +242,10 @@ const char *cv_plot_quantity(cv_canvas *canvas, const cv_overlay *overlay, const
         cv_parse_number(cv_option_or(canvas->result, "horizon", ""), &horizons.low)) {
         horizons.high = horizons.low;
     }
-    return horizons.low == horizons.high
-               ? cv_scratch_format(scratch, "%s risk by time %.10g", lead, horizons.low)
-               : cv_join(scratch, lead, " ", "risk");
+    const char *unit = cv_result_option(canvas->result, "time_unit");
+    return horizons.low != horizons.high ? cv_join(scratch, lead, " ", "risk")
+           : unit ? cv_scratch_format(scratch, "%s risk by %.10g %s", lead, horizons.low, unit)
+                  : cv_scratch_format(scratch, "%s risk by time %.10g", lead, horizons.low);
 }
 
 const char *cv_plot_with_interval(cv_canvas *canvas, const char *label, bool interval)
