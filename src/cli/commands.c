@@ -36,7 +36,7 @@ const command commands[COMMAND_COUNT] = {
      "coefficients.csv --type binary --save model.json"},
     {"split", ONE_FILE, "DATA --method METHOD",
      "Give each row's fold, to cross-validate in another tool",
-     "development.csv --method kfold --folds 5 --cluster site\n--output folds.csv"},
+     "development.csv --method kfold --folds 5 --cluster patient\n--output folds.csv"},
     {"report", MANY_FILES, "RESULT.json...", "Make one HTML page from results saved as JSON",
      "internal.json external.json --output report.html"},
     {"plot", ONE_FILE, "RESULT.json", "Draw a result saved as JSON, as SVG",

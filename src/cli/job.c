@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,6 +91,15 @@ static calibval_status load_listed_results(job *self, flag_id id, result_list *l
     return load_results(self->paths.items, self->paths.count, list, error);
 }
 
+static int thread_count(const arguments *given)
+{
+    const char *asked = arguments_value(given, "threads");
+    const int count = asked ? (int)strtol(asked, NULL, 10) : 0;
+    cpu_set_t cores;
+    return count == 0 && sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                                         : count;
+}
+
 static reading plain_reading(const job *self)
 {
     static const char delimiters[] = {'\0', ',', ';', '\t', '|', ' '}, marks[] = {'\0', '.', ','};
@@ -100,6 +110,7 @@ static reading plain_reading(const job *self)
                      .date_order = (date_order)(arguments_choice(given, FLAG_DATE_ORDER) + 1),
                      .missing_codes = self->missing_codes,
                      .ignore_labels = arguments_choice(given, FLAG_VALUE_LABELS) == 1,
+                     .threads = thread_count(given),
                      .catalog = self->catalog.bytes,
                      .catalog_length = self->catalog.length};
 }
@@ -118,10 +129,29 @@ static calibval_status load_table(const char *path, const reading *how, table *i
     return parse_table(&file, how, into, error);
 }
 
+/* A report or a plot needs tables that a job does not always make. Parts have been run already. */
+static calibval_status ask_for_drawings(job *self, calibval_error *error)
+{
+    const arguments *given = self->given;
+    const char *plot = given->values[FLAG_PLOT_NAME], *method = arguments_value(given, "method");
+    const bool has_risks = !arguments_value(given, "time") || arguments_value(given, "horizon") ||
+                           given->values[FLAG_MODEL_FILE];
+    if ((!given->values[FLAG_REPORT] && !given->values[FLAG_PLOT]) || given->values[FLAG_MERGE] ||
+        !has_risks) {
+        return CALIBVAL_OK;
+    }
+    if (given->command == COMMAND_INTERNAL && (!method || strcmp(method, "bootstrap") == 0) &&
+        (given->values[FLAG_REPORT] || (plot && strcmp(plot, "instability") == 0))) {
+        TRY(calibval_validator_set_text(self->validator, "instability", "true", error));
+    }
+    return calibval_validator_set_text(self->validator, "curves", "true", error);
+}
+
 static calibval_status set_options(job *self, calibval_error *error)
 {
     TRY(calibval_validator_create(&self->validator, error));
     TRY(calibval_validator_set_text(self->validator, "threads", "0", error));
+    TRY(ask_for_drawings(self, error));
     for (int index = OWN_FLAG_COUNT; index < flag_count(); index++) {
         const char *value = self->given->values[index];
         const flag about = flag_at(index);

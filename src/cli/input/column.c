@@ -24,14 +24,19 @@ void column_free(column *self)
     self->name = NULL;
 }
 
-void column_grow(column *self)
+static void reserve(column *self, int64_t rows)
 {
-    self->capacity = 2 * self->capacity + 16;
+    self->capacity = rows;
     if (self->kind == COLUMN_TEXTS) {
         self->codes = reallocate(self->codes, (size_t)self->capacity, sizeof *self->codes);
     } else {
         self->numbers = reallocate(self->numbers, (size_t)self->capacity, sizeof *self->numbers);
     }
+}
+
+void column_grow(column *self)
+{
+    reserve(self, 2 * self->capacity + 16);
 }
 
 static uint32_t hash_text(span text)
@@ -102,6 +107,28 @@ calibval_status column_add_text(column *self, span cell, int64_t line, const rea
     }
     self->codes[self->rows++] = is_missing(cell, how) ? -1 : column_intern(self, cell, line);
     return CALIBVAL_OK;
+}
+
+void column_append(column *self, const column *more, int64_t lines)
+{
+    if (self->capacity < self->rows + more->rows) {
+        reserve(self, self->rows + more->rows);
+    }
+    if (self->kind == COLUMN_TEXTS) {
+        int32_t *codes = allocate((size_t)more->level_count, sizeof *codes);
+        for (int32_t code = 0; code < more->level_count; code++) {
+            codes[code] =
+                column_intern(self, column_level(more, code), more->levels[code].line + lines);
+        }
+        for (int64_t row = 0; row < more->rows; row++) {
+            self->codes[self->rows + row] = more->codes[row] < 0 ? -1 : codes[more->codes[row]];
+        }
+        free(codes);
+    } else {
+        memcpy(self->numbers + self->rows, more->numbers,
+               (size_t)more->rows * sizeof *more->numbers);
+    }
+    self->rows += more->rows;
 }
 
 void column_convert(column *self, column_kind kind, const double *values)

@@ -47,6 +47,9 @@ static inline void column_add_number(column *self, double value)
 calibval_status column_add_text(column *self, span cell, int64_t line, const reading *how,
                                 calibval_error *error);
 
+/* Adds the rows of a column of the same kind, whose line numbers are `lines` too low. */
+void column_append(column *self, const column *more, int64_t lines);
+
 /* The code of `text`, which becomes a level if it is not one. */
 int32_t column_intern(column *self, span text, int64_t line);
 

@@ -45,6 +45,9 @@ static candidate find_header(span text, char delimiter, const reading *how)
         candidate next = {
             .layout = {delimiter, row.next_line, {row.at, (size_t)(row.end - row.at)}}};
         const record_state state = records_next(&row);
+        if (state == RECORD_TOO_WIDE && best.width == 0 && delimiter != ' ') {
+            best.wanted = MAX_COLUMNS; /* this delimiter wins, so that the limit is what is named */
+        }
         if (state == RECORD_END || state == RECORD_TOO_WIDE) {
             break;
         }

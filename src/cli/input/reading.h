@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-/* The stated limits. docs/input-files.md lists them. */
+/* The stated limits. docs/files.md lists them. */
 #define MAX_FILE_BYTES 64000000000LL
 #define MAX_ROWS 2000000000
 #define MAX_COLUMNS 100000
@@ -38,6 +38,7 @@ typedef struct reading {
     percent_rule risk_percent;
     const char *event;
     bool ignore_labels;
+    int threads;
     const char *catalog; /* the bytes of a SAS catalog of value labels */
     size_t catalog_length;
     column_role (*find_role)(const void *context, const char *column);

@@ -105,12 +105,25 @@ static inline uint64_t bytes_equal(uint64_t word, char byte)
     return ~(((word & low) + low) | word | low);
 }
 
-/* Cuts one line, eight bytes at a time. False, with nothing consumed, if it has a quote. */
+/* The quote that closes the cell that `open` opens, or NULL if the cell is not that simple. */
+static inline const char *closing_quote(const records *self, const char *open)
+{
+    const char *at = open + 1;
+    while (at < self->end && *at != '"' && *at != '\n' && *at != '\r') {
+        at++;
+    }
+    const bool closed =
+        at < self->end && *at == '"' &&
+        (at + 1 == self->end || at[1] == self->delimiter || at[1] == '\n' || at[1] == '\r');
+    return closed ? at : NULL;
+}
+
+/* Cuts one line, eight bytes at a time. False, with nothing consumed, if libcsv is needed. */
 static bool cut_plain_line(records *self)
 {
     const char *cell = self->at, *const end = self->end;
     const char delimiter = self->delimiter;
-    for (const char *at = cell;; at += 8) {
+    for (const char *at = cell;;) {
         uint64_t word = 0x0a0a0a0a0a0a0a0aU; /* the text ends as if with a line feed */
         if (end - at >= 8) {
             memcpy(&word, at, 8);
@@ -126,15 +139,25 @@ static bool cut_plain_line(records *self)
             add_cell(self, cell, (size_t)(cut - cell));
             cell = cut + 1;
         }
-        if (stops) {
-            const char *stop = at + __builtin_ctzll(stops) / 8;
-            if (stop < end && *stop == '"') {
-                return false;
-            }
-            add_cell(self, cell, (size_t)(stop - cell));
+        if (!stops) {
+            at += 8;
+            continue;
+        }
+        const char *stop = at + __builtin_ctzll(stops) / 8;
+        const bool quoted = stop < end && *stop == '"';
+        if (quoted) {
+            stop = stop == cell ? closing_quote(self, cell++) : NULL;
+        }
+        if (!stop) {
+            return false;
+        }
+        add_cell(self, cell, (size_t)(stop - cell));
+        stop += quoted;
+        if (stop == end || *stop != delimiter) {
             pass_line_end(self, stop);
             return true;
         }
+        at = cell = stop + 1;
     }
 }
 
@@ -208,7 +231,7 @@ record_state records_next(records *self)
     while (self->at < self->end) {
         self->line = self->next_line;
         self->count = 0;
-        if ((self->always_libcsv || !cut_plain_line(self)) && !cut_quoted_record(self)) {
+        if (!cut_plain_line(self) && !cut_quoted_record(self)) {
             return RECORD_BAD_QUOTE;
         }
         if (self->count > MAX_COLUMNS) {

@@ -1,5 +1,5 @@
-/* Cuts delimited text into records and cells. libcsv reads each record that has a quote, and any
- * other is one line that is cut at its delimiters. */
+/* Cuts delimited text into records and cells. A line whose only quotes are around whole cells is
+ * cut directly, and libcsv reads any other record. */
 #ifndef CLI_INPUT_RECORDS_H
 #define CLI_INPUT_RECORDS_H
 
@@ -17,7 +17,7 @@ typedef enum record_state {
 typedef struct records {
     const char *at, *end;
     char delimiter;
-    bool always_libcsv; /* the reference for the direct cut */
+
     int64_t next_line;
 
     /* The last record. Cells keep the spaces around them, and last until the next one is read. */

@@ -39,7 +39,8 @@ static int load(source *self, int descriptor)
         return EFBIG;
     }
     if (S_ISREG(about.st_mode) && about.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0) {
-        void *bytes = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        void *bytes =
+            mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
         if (bytes != MAP_FAILED) {
             *self = (source){self->name, bytes, (size_t)about.st_size, true};
             return 0;
@@ -118,16 +119,22 @@ static calibval_status convert(span bytes, const char *encoding, span *text, cha
                 line, encoding);
 }
 
+static span without_marks(span text)
+{
+    while (text.length >= 3 && memcmp(text.text, "\xef\xbb\xbf", 3) == 0) {
+        text = (span){text.text + 3, text.length - 3};
+    }
+    return text;
+}
+
 calibval_status decode_text(span bytes, const char *encoding, span *text, char **storage,
                             calibval_error *error)
 {
     *text = bytes;
     *storage = NULL;
-    if (encoding || !is_ascii(bytes)) {
+    if (encoding || !is_ascii(without_marks(bytes))) {
         TRY(convert(bytes, encoding ? encoding : "UTF-8", text, storage, error));
     }
-    while (text->length >= 3 && memcmp(text->text, "\xef\xbb\xbf", 3) == 0) {
-        *text = (span){text->text + 3, text->length - 3};
-    }
+    *text = without_marks(*text);
     return CALIBVAL_OK;
 }
