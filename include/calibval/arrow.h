@@ -61,8 +61,9 @@ typedef int32_t (*calibval_column_filter)(void *context, const char *name);
 
 /* Makes a dataset from a stream of record batches, and releases the stream even on failure.
  *
- * Booleans, integers, floats and decimals become numbers; durations become days; dates and
- * timestamps become dates in UTC; text, dictionaries and integers past 2^53 become categories.
+ * Booleans, integers, floats and decimals become numbers; durations become days; text,
+ * dictionaries and integers past 2^53 become categories. Dates and timestamps become dates, by
+ * their own clock; a time zone must be UTC or an offset such as +07:30.
  * Doubles with no nulls in a stream of one batch are borrowed until the dataset is freed.
  *
  * A column that `wanted` declines is not converted. If `wanted` is NULL, every column is

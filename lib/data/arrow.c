@@ -92,8 +92,7 @@ static bool is_aligned_doubles(const field *column, const struct ArrowArray *arr
 static calibval_status read_numbers(import *self, const field *column, const double **numbers)
 {
     double *out = NULL;
-    bool may_round = column->type.width >= 8 && column->type.divisor == 1 &&
-                     column->type.layout != CV_ARROW_FLOAT;
+    bool may_round = cv_arrow_is_long(column->type);
     for (int64_t c = 0, row = 0; c < self->chunk_count; row += self->chunks[c++].length) {
         const struct ArrowArray *chunk = &self->chunks[c];
         const struct ArrowArray *array = chunk->children[column->index];
@@ -118,7 +117,7 @@ static calibval_status read_numbers(import *self, const field *column, const dou
             out[row + i] = cv_arrow_is_null(chunk, i)
                                ? NAN
                                : cv_arrow_number(column->type, array, chunk->offset + i);
-            if (may_round && fabs(out[row + i]) >= 0x1p53 && column->type.width == 8) {
+            if (may_round && fabs(out[row + i]) >= 0x1p53) {
                 *numbers = NULL;
                 return CALIBVAL_OK;
             }
@@ -243,8 +242,9 @@ static calibval_status add_columns(import *self, calibval_column_filter wanted, 
         } else if (!usable) {
             return CV_FAIL(
                 self->work.error, CALIBVAL_BAD_DATA,
-                "column \"%s\" has the Arrow type \"%s\"; cast it to numbers, text or dates",
-                column.name, format);
+                "column \"%s\" has the Arrow type \"%s\"; cast it to %s", column.name, format,
+                strncmp(format, "ts", 2) == 0 ? "dates, or to timestamps with no named time zone"
+                                              : "numbers, text or dates");
         } else {
             cv_mark mark = cv_arena_mark(&self->work.arena);
             CV_TRY(add_column(self, &column));

@@ -18,6 +18,20 @@ static cv_arrow_type parse_decimal(const char *format)
                  : (cv_arrow_type){0};
 }
 
+/* No zone, UTC, or an offset such as +07:30. Any other needs a database of zones, and gives NaN. */
+static double parse_zone(const char *zone)
+{
+    if (!*zone || strcmp(zone, "UTC") == 0 || strcmp(zone, "Etc/UTC") == 0) {
+        return 0;
+    }
+    if (strlen(zone) != 6 || !strchr("+-", zone[0]) || strspn(zone + 1, "0123456789:") != 5 ||
+        zone[3] != ':') {
+        return NAN;
+    }
+    long minutes = 60 * strtol(zone + 1, NULL, 10) + strtol(zone + 4, NULL, 10);
+    return (double)(zone[0] == '-' ? -minutes : minutes) * 60;
+}
+
 cv_arrow_type cv_arrow_parse_type(const char *format)
 {
     static const struct {
@@ -50,9 +64,11 @@ cv_arrow_type cv_arrow_parse_type(const char *format)
     static const char units[] = "smun";
     bool timestamp = strncmp(format, "ts", 2) == 0;
     if ((timestamp || strncmp(format, "tD", 2) == 0) && format[2] && strchr(units, format[2])) {
-        double per_day = 86400 * pow(1000, (double)(strchr(units, format[2]) - units));
-        return (cv_arrow_type){CV_ARROW_SIGNED, 8, per_day,
-                               timestamp ? CV_COLUMN_DATES : CV_COLUMN_NUMBERS};
+        double per_second = pow(1000, (double)(strchr(units, format[2]) - units));
+        double shift = timestamp && format[3] ? parse_zone(format + 4) * per_second : 0;
+        return (cv_arrow_type){isnan(shift) ? CV_ARROW_UNKNOWN : CV_ARROW_SIGNED, 8,
+                               86400 * per_second, timestamp ? CV_COLUMN_DATES : CV_COLUMN_NUMBERS,
+                               shift};
     }
     return strncmp(format, "d:", 2) == 0 ? parse_decimal(format) : (cv_arrow_type){0};
 }
@@ -98,6 +114,31 @@ static uint64_t read_unsigned(const char *bytes, int width)
     return (uint64_t)read_signed(bytes, width) & UINT64_MAX >> (64 - 8 * width);
 }
 
+static wide_integer read_whole(cv_arrow_type type, const char *bytes)
+{
+    if (type.layout == CV_ARROW_UNSIGNED) {
+        return read_unsigned(bytes, type.width);
+    }
+    return type.width == 16 ? READ(wide_integer, bytes) : read_signed(bytes, type.width);
+}
+
+/* Every digit, which a double would not hold. */
+static void write_whole(wide_integer value, cv_label *label)
+{
+    const long long split = 1000000000000000000;
+    wide_integer size = value < 0 ? -(value / split) : value / split;
+    long long low = llabs((long long)(value % split));
+    const char *sign = value < 0 ? "-" : "";
+    if (size == 0) {
+        cv_format(label->text, sizeof label->text, "%s%lld", sign, low);
+    } else if (size < split) {
+        cv_format(label->text, sizeof label->text, "%s%lld%018lld", sign, (long long)size, low);
+    } else {
+        cv_format(label->text, sizeof label->text, "%s%d%018lld%018lld", sign, (int)(size / split),
+                  (long long)(size % split), low);
+    }
+}
+
 static const char *cell(cv_arrow_type type, const struct ArrowArray *array, int64_t i)
 {
     return (const char *)array->buffers[1] + (array->offset + i) * type.width;
@@ -117,8 +158,9 @@ double cv_arrow_number(cv_arrow_type type, const struct ArrowArray *array, int64
     case CV_ARROW_UNSIGNED:
         return (double)read_unsigned(bytes, type.width);
     default:
-        return (type.width == 16 ? (double)READ(wide_integer, bytes)
-                                 : (double)read_signed(bytes, type.width)) /
+        return ((type.width == 16 ? (double)READ(wide_integer, bytes)
+                                  : (double)read_signed(bytes, type.width)) +
+                type.shift) /
                type.divisor;
     }
 }
@@ -160,12 +202,8 @@ const char *cv_arrow_text(cv_arrow_type type, const struct ArrowArray *array, in
                : array->buffers[2] ? (const char *)array->buffers[2] + start
                                    : NULL;
     }
-    bool whole = type.width == 8 && type.divisor == 1;
-    if (whole && type.layout == CV_ARROW_SIGNED) {
-        cv_format(label->text, sizeof label->text, "%lld", (long long)read_signed(bytes, 8));
-    } else if (whole && type.layout == CV_ARROW_UNSIGNED) {
-        cv_format(label->text, sizeof label->text, "%llu",
-                  (unsigned long long)read_unsigned(bytes, 8));
+    if (cv_arrow_is_long(type)) {
+        write_whole(read_whole(type, bytes), label);
     } else {
         *label = cv_value_label(type.kind, cv_arrow_number(type, array, i));
     }

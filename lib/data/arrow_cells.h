@@ -22,9 +22,17 @@ typedef struct cv_arrow_type {
     int width;      /* bytes per value or offset */
     double divisor; /* to days for dates and durations; a power of ten for decimals; else 1 */
     cv_column_kind kind;
+    double shift; /* from UTC to a timestamp's own clock, in its units */
 } cv_arrow_type;
 
 cv_arrow_type cv_arrow_parse_type(const char *format);
+
+/* Whether the type has whole numbers that a double may not hold. */
+static inline bool cv_arrow_is_long(cv_arrow_type type)
+{
+    return (type.layout == CV_ARROW_SIGNED || type.layout == CV_ARROW_UNSIGNED) &&
+           type.width >= 8 && type.divisor == 1;
+}
 
 /* Whether the array has the buffers of its type, and at least `length` values. */
 bool cv_arrow_is_whole(cv_arrow_type type, const struct ArrowArray *array, int64_t length);
