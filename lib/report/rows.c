@@ -148,9 +148,18 @@ cv_rows cv_rows_where(cv_scratch *scratch, cv_rows rows, const char *column, con
 cv_rows cv_rows_like(cv_scratch *scratch, cv_rows rows, cv_rows other, int64_t j, const char *keys)
 {
     key_columns shared = shared_keys(rows.table, other.table, keys);
-    int64_t *kept = cv_scratch_allocate(scratch, rows.count, sizeof *kept);
+    /* Rows that agree tend to be neighbours, so room for those between the ends wastes little. */
+    int64_t first = 0;
+    int64_t end = j < other.count ? rows.count : 0;
+    while (first < end && !keys_agree(&shared, cv_rows_at(rows, first), cv_rows_at(other, j))) {
+        first++;
+    }
+    while (first < end && !keys_agree(&shared, cv_rows_at(rows, end - 1), cv_rows_at(other, j))) {
+        end--;
+    }
+    int64_t *kept = cv_scratch_allocate(scratch, end - first, sizeof *kept);
     int64_t count = 0;
-    for (int64_t i = 0; kept && j < other.count && i < rows.count; i++) {
+    for (int64_t i = first; kept && i < end; i++) {
         if (keys_agree(&shared, cv_rows_at(rows, i), cv_rows_at(other, j))) {
             kept[count++] = cv_rows_at(rows, i);
         }

@@ -10,6 +10,7 @@ void describe(calibval_error *error, calibval_status status, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): va_start is just above */
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->status = status;

@@ -116,7 +116,29 @@ class Forms(ToolTest):
         wanted = estimates(self.result("external", "counts.csv", *RISK, "--weight", "copies"))
         for measure in ("n", "events", "brier", "c_statistic"):
             self.assertAlmostEqual(found[measure], wanted[measure], 12)
-        self.refused(f"{header}\n{body * copies}0,high,a,1,1\n", f"line {copies * len(ROWS) + 2}")
+        self.refused(
+            f"{header}\n{body * copies}0,high,a,1,1\n",
+            f"line {copies * len(ROWS) + 2}:",
+            "--threads",
+            3,
+        )
+
+    def test_threads_read_a_large_file_alike(self):
+        def body(**changes):
+            return text(**changes).split("\n", 1)[1] * 130
+
+        tails = {
+            "plain": body(),
+            "words turn to numbers": body(site=lambda site: str(len(site))),
+            "line breaks in cells": body(age=lambda _: '"' + "1,0.5,east,2,3\n" * 9 + '"'),
+        }
+        for name, tail in tails.items():
+            with self.subTest(name):
+                content = text() + body() + tail
+                found = self.tables(content, "--measures", "n,brier", "--threads", 3)
+                self.assertEqual(found["measures"][0]["estimate"], 261 * len(ROWS))
+                wanted = self.tables(content, "--measures", "n,brier", "--threads", 1)
+                self.assertEqual(found, wanted)
 
     def test_refusals_name_the_cause(self):
         self.refused("", "empty")

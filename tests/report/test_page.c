@@ -65,6 +65,18 @@ static void net_benefit_must_beat_both_defaults(void **state)
     }
 }
 
+static void the_first_alarm_is_told(void **state)
+{
+    (void)state;
+    calibval_result *result = result_of("monitor", "binary");
+    add_rows(result, "measures", "measure,estimate", "brier,0.1");
+    add_rows(result, "cusum", "index,date,higher,lower,alarm",
+             "10,May,0,1,0|11,June,0,6,1|30,July,7,0,1");
+    char *html = page_of(result, NULL);
+    assert_has(html, "first raised an alarm at June, as outcomes were lower than predicted.");
+    calibval_text_free(html);
+}
+
 static void methods_and_checklists_follow_the_options(void **state)
 {
     (void)state;
@@ -148,6 +160,7 @@ int main(void)
                                        cmocka_unit_test(net_benefit_must_beat_both_defaults),
                                        cmocka_unit_test(methods_and_checklists_follow_the_options),
                                        cmocka_unit_test(results_stand_side_by_side),
+                                       cmocka_unit_test(the_first_alarm_is_told),
                                        cmocka_unit_test(refusals)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,8 +95,7 @@ static void each_table_has_its_plot(void **state)
         {"cusum", "cusum", "index,date,higher,lower,limit,alarm", "1,May,0,0,5,0|9,June,6,0,5,1",
          "First alarm, June"},
         {"subgroups", "subgroups", "by,level,measure,estimate,lower,upper,status",
-         "x,a,oe_ratio,1,0.9,1.1,ok|x,b,oe_ratio,1,0.99,1.01,ok|x,c,oe_ratio,1,1e-9,1e9,ok|x,d,oe_"
-         "ratio,,,,suppressed",
+         "x,a,oe_ratio,1,.9,1.1,|x,c,oe_ratio,1,1e-9,1e9,|x,d,oe_ratio,,,,suppressed",
          ">suppressed<"},
         {"subgroup_roc", "subgroup_roc_curve", "by,level,sensitivity,specificity",
          "x,a,0,1|x,a,1,0", ">a<"},

@@ -305,16 +305,19 @@ static void copy_populous(copier *self, cv_rows rows)
     }
 }
 
-/* A step of the chart must not be one patient's. */
+/* A step of the chart must not be one patient's, but the first alarm keeps its place. */
 static void copy_cusum(copier *self, cv_rows points)
 {
     double last = 0;
+    bool alarmed = false;
     for (int64_t i = 0; i < points.count; i++) {
         double index = cv_rows_number(points, "index", i);
-        if (!is_under(self, index - last)) {
+        bool alarm = cv_rows_number(points, "alarm", i) > 0;
+        if (!is_under(self, index - last) || (alarm && !alarmed)) {
             copy_row(self, points, i);
             last = index;
         }
+        alarmed |= alarm;
     }
 }
 
@@ -336,7 +339,7 @@ static void copy_performance(copier *self)
     static const struct {
         const char *name;
         void (*copy)(copier *, cv_rows);
-        bool is_curve; /* subgroups have one too */
+        bool is_curve; /* it has a series per model and horizon, and perhaps per subgroup */
     } tables[] = {{"measures", copy_all},
                   {"subgroups", copy_parts},
                   {"sites", copy_parts},
@@ -352,7 +355,7 @@ static void copy_performance(copier *self)
                   {"sample_size", copy_all},
                   {"instability", copy_populous},
                   {"risk_group_curves", copy_populous},
-                  {"cusum", copy_cusum},
+                  {"cusum", copy_cusum, true},
                   {"calibration_curve", copy_all, true},
                   {"roc_curve", copy_all, true},
                   {"calibration_groups", copy_groups, true},

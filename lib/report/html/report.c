@@ -239,15 +239,15 @@ static void add_utility(cv_page *page)
             "Net benefit is the share of patients rightly treated, less the share treated "
             "needlessly "
             "weighted by the odds of the threshold. Judge it at the thresholds that are "
-            "clinically sensible, chosen beforehand.");
+            "clinically sensible, chosen beforehand. A curve has a gap where so few would be "
+            "treated that the value is suppressed.");
     }
     cv_page_plots(page, "decision_curve comparison_decision_curve subgroup_decision_curve");
     add_tables(page, "decision_curve",
                "model horizon threshold net_benefit net_benefit_lower net_benefit_all sensitivity "
                "specificity ppv npv status",
                "Treating the patients whose predicted risk is at or above a threshold.");
-    end_step(page, length,
-             "These results have no decision curve, which needs predicted risks of an event.");
+    end_step(page, length, "These results have no decision curve.");
 }
 
 static calibval_status add_reporting(cv_page *page, calibval_error *error)

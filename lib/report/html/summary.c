@@ -163,6 +163,25 @@ static void add_utility(cv_page *page, cv_rows curve)
     }
 }
 
+static void add_drift(cv_page *page, cv_rows chart)
+{
+    const char *meaning = "the calibration CUSUM raised no alarm.";
+    for (int64_t i = chart.count - 1; i >= 0; i--) {
+        if (cv_rows_number(chart, "alarm", i) > 0) {
+            meaning = cv_scratch_format(
+                page->scratch,
+                "the calibration CUSUM first raised an alarm at %s, as outcomes were %s than "
+                "predicted.",
+                cv_cell_label(page->scratch, chart, "date", i),
+                cv_rows_number(chart, "higher", i) > cv_rows_number(chart, "lower", i) ? "higher"
+                                                                                       : "lower");
+        }
+    }
+    if (chart.count > 0) {
+        cv_page_led_element(page, "li", "Drift:", meaning);
+    }
+}
+
 static void add_caveats(cv_page *page, const cv_analysis *analysis, cv_rows rows)
 {
     const calibval_result *result = analysis->safe.result;
@@ -208,6 +227,8 @@ static void add_analysis(cv_page *page, const cv_analysis *analysis)
         add_findings(page, result, sample);
         add_utility(page, cv_rows_like(scratch, cv_rows_of(result, "decision_curve"), sample, 0,
                                        "model horizon"));
+        add_drift(page,
+                  cv_rows_like(scratch, cv_rows_of(result, "cusum"), sample, 0, "model horizon"));
         cv_page_markup(page, "</ul>\n");
     }
 }

@@ -287,6 +287,9 @@ static calibval_status read_all(reader *self, span bytes)
 calibval_status read_labelled(table *self, span bytes, const reading *how, calibval_error *error)
 {
     reader state = {.table = self, .how = how, .parse = find_parser(bytes), .error = error};
+    if (!state.parse) {
+        return FAIL(error, CALIBVAL_BAD_DATA, "this is not an SPSS, Stata or SAS file");
+    }
     const calibval_status status = read_all(&state, bytes);
     text_list_free(&state.label_sets);
     text_list_free(&state.formats);

@@ -146,8 +146,8 @@ static inline bool parse_scaled(span cell, char mark, int64_t exponent, double *
     if (count == 0 || (at < end && !read_exponent(at, end, &exponent))) {
         return false;
     }
-    for (const char *lead = first; count > EXACT_DIGITS && (*lead == '0' || *lead == mark);
-         lead++) {
+    for (const char *lead = first;
+         count > EXACT_DIGITS && lead < at && (*lead == '0' || *lead == mark); lead++) {
         count -= *lead == '0';
     }
     if ((count > EXACT_DIGITS || !divide_exactly(digits, places - exponent, value)) &&
@@ -193,7 +193,7 @@ bool has_percent_sign(span cell)
 
 bool parse_written_number(span cell, char mark, bool divide, double *value)
 {
-    char plain[LONGEST_NUMBER];
+    char plain[LONGEST_NUMBER] = "";
     size_t length = 0;
     const bool percent = has_percent_sign(cell);
     span rest = trim((span){cell.text, cell.length - percent});
