@@ -40,9 +40,10 @@ static int child(const node *tree, int parent, const double *x)
 }
 
 /* Each tree cuts at random, and counts the patients and events that reach each node. */
-static int32_t fit(void *context, const int64_t *rows, const double *weights, int64_t count,
-                   void **fitted)
+static int32_t fit(void *context, const int64_t *rows, const double *weights,
+                   const double *observed, const double *time, int64_t count, void **fitted)
 {
+    (void)time;
     study *self = context;
     forest *model = calloc(1, sizeof *model);
     if (!model) {
@@ -57,7 +58,7 @@ static int32_t fit(void *context, const int64_t *rows, const double *weights, in
         for (int64_t i = 0; i < count; i++) {
             for (int k = 1; k < NODES; k = child(tree, k, self->x[rows[i]])) {
                 tree[k].patients += weights[i];
-                tree[k].events += weights[i] * self->died[rows[i]];
+                tree[k].events += weights[i] * observed[i];
             }
         }
     }
@@ -127,7 +128,7 @@ int main(void)
                  calibval_validator_set_text(validator, "measures",
                                              "c_statistic,brier,calibration_slope", &error) ||
                  calibval_validator_internal(validator, dataset, model, &result, &error) ||
-                 calibval_result_format(result, "text", &text, &error);
+                 calibval_result_format(result, "text", NULL, &text, &error);
     if (failed) {
         fprintf(stderr, "%s\n", error.message);
     } else {

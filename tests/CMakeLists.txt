@@ -4,6 +4,9 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(calibval_testing SHARED ${CALIBVAL_OBJECTS} ${support})
 target_link_libraries(calibval_testing PRIVATE calibval_dependencies PUBLIC ${CMOCKA_LIBRARY} Threads::Threads m)
+foreach(function malloc calloc realloc strdup free pthread_create) # see support/faults.h
+  target_link_options(calibval_testing PRIVATE LINKER:--wrap=${function})
+endforeach()
 target_include_directories(calibval_testing PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(calibval_testing PUBLIC TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

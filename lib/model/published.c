@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "data/predictor.h"
 #include "model/draft.h"
-#include "numeric/sort.h"
 
 typedef struct paper {
     int32_t count;
@@ -280,20 +279,16 @@ static calibval_status make_baseline(cv_work *work, const cv_options *options,
     if (count == 0) {
         return CALIBVAL_OK;
     }
-    cv_row *order;
-    double *time;
+    double *time = options->horizon.items;
     double *hazard;
-    CV_NEW(&work->arena, order, count);
-    CV_NEW(&work->arena, time, count);
     CV_NEW(&work->arena, hazard, count);
     CV_NEW(&work->arena, draft->hazards.baselines[0], 1);
-    CV_TRY(cv_sort_order(work, options->horizon.items, count, order, time));
+
     for (int32_t i = 0; i < count; i++) {
-        hazard[i] = 0 - log(survival->items[order[i]]);
-        if (isinf(hazard[i]) || (i > 0 && (time[i] == time[i - 1] || hazard[i] < hazard[i - 1]))) {
-            return CV_FAIL(
-                work->error, CALIBVAL_BAD_OPTION,
-                "baseline_survival must be above 0 and never rise, at distinct horizons");
+        hazard[i] = 0 - log(survival->items[i]);
+        if (isinf(hazard[i]) || (i > 0 && hazard[i] < hazard[i - 1])) {
+            return CV_FAIL(work->error, CALIBVAL_BAD_OPTION,
+                           "baseline_survival must be above 0 and never rise with the horizon");
         }
     }
     *draft->hazards.baselines[0] = (cv_baseline){count, time, hazard, time[count - 1]};

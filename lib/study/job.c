@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "base/option_list.h"
+#include "data/cohort.h"
 #include "numeric/matrix.h"
 #include "numeric/sort.h"
 #include "study/parts.h"
@@ -16,7 +17,7 @@ static int32_t core_count(void)
                : 1;
 }
 
-/* Puts the horizons in ascending order, and each model's columns of predictions with them. */
+/* Puts the horizons in ascending order, and with them the lists that have an item for each. */
 static calibval_status order_horizons(cv_work *work, cv_options *options)
 {
     int32_t count = options->horizon.count;
@@ -38,6 +39,10 @@ static calibval_status order_horizons(cv_work *work, cv_options *options)
         }
     }
     options->horizon.items = sorted;
+    if (options->baseline_survival.count == count) {
+        CV_TRY(cv_take_numbers(work, order, count,
+                               (const double **)&options->baseline_survival.items));
+    }
     cv_texts given = options->prediction;
     if (given.count % count == 0) {
         CV_NEW(&work->arena, options->prediction.items, given.count);

@@ -17,7 +17,6 @@ typedef struct bench {
 static bench *make(cv_work *work, int family, int64_t rows, int32_t predictors, uint64_t seed)
 {
     made_up data = made_up_patients(work, rows, predictors, 0.7, seed);
-    calibval_dataset_free(data.dataset);
     bench *self = test_array(work, 1, sizeof *self);
     self->problem.x = data.x;
     self->weight = data.copies;

@@ -72,7 +72,6 @@ static void folds_partition_the_rows_evenly(void **state)
         }
         assert_close(covered, rows, 0);
         assert_memory_not_equal(fold, fold + rows, sizeof *fold * rows);
-        calibval_dataset_free(data.dataset);
     }
 }
 
@@ -108,7 +107,6 @@ static void no_design_separates_a_cluster(void **state)
             }
             assert_close(covered, data.rows, 0);
         }
-        calibval_dataset_free(data.dataset);
     }
 }
 
@@ -159,7 +157,6 @@ static void holdout_takes_its_share(void **state)
     fold = split(*state, data.dataset, "method=holdout weight=copies");
     double held = sum_in(fold, 1, data.copies, 200);
     assert_true(fabs(held - 0.3 * (held + sum_in(fold, 0, data.copies, 200))) < 1);
-    calibval_dataset_free(data.dataset);
 }
 
 static void the_outcome_changes_no_unstratified_fold(void **state)
@@ -168,7 +165,6 @@ static void the_outcome_changes_no_unstratified_fold(void **state)
     assert_memory_equal(split(*state, data.dataset, "seed=3"),
                         split(*state, data.dataset, "seed=3 type=survival outcome=status time=day"),
                         sizeof(double[100]));
-    calibval_dataset_free(data.dataset);
 }
 
 static void periods_follow_time_and_keep_a_date_whole(void **state)
@@ -187,7 +183,6 @@ static void periods_follow_time_and_keep_a_date_whole(void **state)
     assert_true(fabs(sum_in(fold, 1, NULL, 400) - 80) < 6);
     assert_memory_equal(split(*state, data.dataset, "method=temporal fold=group"), data.group,
                         sizeof(double[400]));
-    calibval_dataset_free(data.dataset);
 }
 
 static void periods_as_text_need_a_clear_order(void **state)
@@ -255,7 +250,6 @@ static void impossible_requests_are_refused_with_the_numbers(void **state)
     assert_refused(try_split(data.dataset, "folds=200 repeats=10000", &result), CALIBVAL_OVER_LIMIT,
                    "fits");
     assert_null(result);
-    calibval_dataset_free(data.dataset);
 }
 
 int main(void)

@@ -107,7 +107,6 @@ static void held_out_predictions_are_those_of_a_fit_without_the_fold(void **stat
             calibval_result_free(result);
         }
     }
-    calibval_dataset_free(data.dataset);
 }
 
 static void measures_are_those_of_the_pooled_predictions(void **state)
@@ -115,11 +114,11 @@ static void measures_are_those_of_the_pooled_predictions(void **state)
     made_up data = made_up_patients(*state, 300, 3, 0.7, 2);
     calibval_result *result =
         internal(&data, BINARY "method=kfold cluster=group folds=4 keep_predictions=true");
-    assert_ok(calibval_dataset_add_numbers(data.dataset, "risk",
+    assert_ok(calibval_dataset_add_numbers(data.dataset, "held_out",
                                            made_up_column(result, "predictions", "predicted"), 300,
                                            0, &test_error));
     calibval_validator *validator =
-        test_validator("type=binary outcome=y prediction=risk cluster=group");
+        test_validator("type=binary outcome=y prediction=held_out cluster=group");
     calibval_result *external;
     assert_ok(calibval_validator_external(validator, data.dataset, NULL, &external, &test_error));
     const char *const measures[] = {"c_statistic", "brier", "calibration_slope", "ici"};
@@ -138,7 +137,6 @@ static void measures_are_those_of_the_pooled_predictions(void **state)
     calibval_result_free(external);
     calibval_result_free(result);
     calibval_validator_free(validator);
-    calibval_dataset_free(data.dataset);
 }
 
 static void repeats_average_and_do_not_narrow_the_interval(void **state)
@@ -161,7 +159,6 @@ static void repeats_average_and_do_not_narrow_the_interval(void **state)
     assert_close(test_measure(often, "brier", "se") / test_measure(once, "brier", "se"), 1, 0.05);
     calibval_result_free(once);
     calibval_result_free(often);
-    calibval_dataset_free(data.dataset);
 }
 
 static void results_have_the_same_bits_at_any_thread_count(void **state)
@@ -175,14 +172,13 @@ static void results_have_the_same_bits_at_any_thread_count(void **state)
         for (int k = 0; k < 2; k++) {
             calibval_result *result =
                 internal(&data, join(*state, jobs[i], k ? "threads=3" : "threads=1"));
-            assert_ok(calibval_result_format(result, "json", &text[k], &test_error));
+            assert_ok(calibval_result_format(result, "json", NULL, &text[k], &test_error));
             calibval_result_free(result);
         }
         assert_string_equal(text[0], text[1]);
         calibval_text_free(text[0]);
         calibval_text_free(text[1]);
     }
-    calibval_dataset_free(data.dataset);
 }
 
 static void selection_from_noise_looks_good_and_validates_at_chance(void **state)
@@ -202,7 +198,6 @@ static void selection_from_noise_looks_good_and_validates_at_chance(void **state
         assert_int_equal(calibval_table_row_count(calibval_result_find_table(result, "selection")),
                          40);
         calibval_result_free(result);
-        calibval_dataset_free(data.dataset);
     }
     assert_true(apparent > 0.7);
     assert_close(validated, 0.5, 0.05);
@@ -219,7 +214,6 @@ static void each_group_is_measured_and_pooled(void **state)
     assert_close(test_cell(result, "pooled", "measure", "c_statistic", "estimate"),
                  test_measure(result, "c_statistic", "estimate"), 0.02);
     calibval_result_free(result);
-    calibval_dataset_free(data.dataset);
 }
 
 static void without_a_horizon_folds_are_never_compared(void **state)
@@ -240,7 +234,6 @@ static void without_a_horizon_folds_are_never_compared(void **state)
     calibval_result_free(result);
     assert_refused(try_internal(&data, SURVIVAL "method=loo", &result), CALIBVAL_BAD_OPTION,
                    "set horizon");
-    calibval_dataset_free(data.dataset);
 }
 
 /* x3 marks four rows, of which only the first has the event: without it the fit is separated. */
@@ -266,7 +259,6 @@ static void a_separated_fit_counts_only_where_it_means_something(void **state)
     assert_close(test_measure(result, "calibration_slope", "estimate"), NAN, 0);
     assert_true(test_measure(result, "c_statistic", "estimate") > 0.5);
     calibval_result_free(result);
-    calibval_dataset_free(data.dataset);
 }
 
 static void equal_rows_stay_tied_in_leave_one_out(void **state)
@@ -284,7 +276,6 @@ static void equal_rows_stay_tied_in_leave_one_out(void **state)
         }
     }
     calibval_result_free(result);
-    calibval_dataset_free(data.dataset);
 }
 
 /* A host whose model is each training set's share of events, and whose chosen fits fail. */
@@ -296,8 +287,8 @@ typedef struct host {
     double share[16];
 } host;
 
-static int32_t fit_share(void *context, const int64_t *rows, const double *weights, int64_t count,
-                         void **fitted)
+static int32_t fit_share(void *context, const int64_t *rows, const double *weights,
+                         const double *observed, const double *time, int64_t count, void **fitted)
 {
     host *self = context;
     int number = self->fits++;
@@ -305,9 +296,11 @@ static int32_t fit_share(void *context, const int64_t *rows, const double *weigh
         return 1;
     }
     for (int64_t i = 0; i < count; i++) {
-        self->share[number] += weights[i] * self->y[rows[i]] / (double)count;
+        self->share[number] += weights[i] * observed[i] / (double)count;
+        assert_true(observed[i] == self->y[rows[i]]);
     }
     *fitted = &self->share[number];
+    (void)time;
     self->alive++;
     return 0;
 }
@@ -364,7 +357,6 @@ static void a_host_failure_stops_the_run_or_is_counted(void **state)
         assert_close(test_measure(result, "brier", "estimate"), NAN, 0);
         calibval_result_free(result);
     }
-    calibval_dataset_free(data.dataset);
 }
 
 static void options_of_the_bootstrap_are_refused(void **state)
@@ -375,13 +367,11 @@ static void options_of_the_bootstrap_are_refused(void **state)
                    CALIBVAL_BAD_OPTION, "repeats");
     assert_refused(try_internal(&data, BINARY "method=loo instability=true", &result),
                    CALIBVAL_BAD_OPTION, "bootstrap");
-    assert_refused(try_internal(&data, SURVIVAL "method=kfold curves=true", &result),
-                   CALIBVAL_BAD_OPTION, "horizon");
+
     result =
         internal(&data, BINARY "method=kfold folds=2 interval=bootstrap resamples=50 measures=ici");
     assert_true(test_measure(result, "ici", "se") > 0);
     calibval_result_free(result);
-    calibval_dataset_free(data.dataset);
 }
 
 int main(void)

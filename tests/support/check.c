@@ -1,4 +1,5 @@
 #include "support/check.h"
+#include "support/jobs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,7 @@ int work_setup(void **state)
 
 int work_teardown(void **state)
 {
+    test_free_handles();
     cv_work_finish(*state, CALIBVAL_OK);
     free(*state);
     return 0;

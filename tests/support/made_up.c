@@ -7,8 +7,7 @@
 static double *add_column(cv_work *work, const made_up *self, const char *name)
 {
     double *values = test_doubles(work, self->rows);
-    assert_ok(calibval_dataset_add_numbers(self->dataset, name, values, self->rows, CALIBVAL_BORROW,
-                                           &test_error));
+    test_add(self->dataset, name, values, self->rows);
     return values;
 }
 
@@ -17,7 +16,7 @@ made_up made_up_patients(cv_work *work, int64_t rows, int32_t predictors, double
 {
     made_up self = {.rows = rows};
     cv_random random = cv_random_start(seed, CV_STREAM_SIMULATION, 0);
-    assert_ok(calibval_dataset_create(&self.dataset, &test_error));
+    self.dataset = test_dataset();
     self.x = (cv_matrix){rows, predictors + 1, rows, test_doubles(work, rows * (predictors + 1))};
     self.y = add_column(work, &self, "y");
     self.value = add_column(work, &self, "value");
@@ -27,6 +26,9 @@ made_up made_up_patients(cv_work *work, int64_t rows, int32_t predictors, double
     self.group = add_column(work, &self, "group");
     self.copies = add_column(work, &self, "copies");
     self.day = add_column(work, &self, "day");
+    self.risk = add_column(work, &self, "risk");
+    self.rough = add_column(work, &self, "rough");
+    self.guess = add_column(work, &self, "guess");
     for (int64_t i = 0; i < rows; i++) {
         /* Early rows have the higher risks, so that the times can ascend. */
         double shared = 0.5 * cv_random_normal(&random) + signal * (1 - 2.0 * i / rows);
@@ -46,6 +48,9 @@ made_up made_up_patients(cv_work *work, int64_t rows, int32_t predictors, double
         self.group[i] = floor(12 * pow(cv_random_uniform(&random), 1.5));
         self.copies[i] = 1 + (double)cv_random_below(&random, 3);
         self.day[i] = (double)cv_random_below(&random, 100);
+        self.risk[i] = cv_expit(0.8 * linear - 0.5);
+        self.rough[i] = (floor(10 * cv_expit(shared - 0.5)) + 0.5) / 10;
+        self.guess[i] = 4.5 + 3.3 * linear;
     }
     for (int32_t j = 1; j <= predictors; j++) {
         assert_ok(calibval_dataset_add_numbers(

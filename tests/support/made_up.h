@@ -3,11 +3,11 @@
 #define CV_TESTS_SUPPORT_MADE_UP_H
 
 #include "fit/family.h"
-#include "support/check.h"
+#include "support/jobs.h"
 
 /* The dataset's columns have these names, and the predictors x1, x2 and so on. */
 typedef struct made_up {
-    calibval_dataset *dataset; /* borrows from the work's arena; the test frees it */
+    calibval_dataset *dataset; /* borrows from the work's arena, and is freed after the test */
     int64_t rows;
     cv_matrix x;    /* ones, then correlated predictors on different scales */
     double *y;      /* 0 or 1 */
@@ -18,6 +18,9 @@ typedef struct made_up {
     double *group;  /* from 0 to 11, of unequal sizes */
     double *copies; /* from 1 to 3 */
     double *day;    /* from 0 to 99 */
+    double *risk;   /* predictions that are a little off */
+    double *rough;  /* worse ones, with many ties */
+    double *guess;  /* of `value` */
 } made_up;
 
 /* The first two predictors have effects of size `signal`; the others have none. */

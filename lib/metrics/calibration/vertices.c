@@ -131,9 +131,8 @@ int32_t cv_loess_vertices(const cv_points *points, double *vertices)
         cell self = pending[--waiting];
         if (self.last - self.first + 1 > fmax(most, 1) && count + waiting + 2 <= CV_VERTEX_LIMIT) {
             double position = split_position(points, &self);
-            double below = copy_at(points, position);
-            if (below != self.low && below != self.high) {
-                double cut = (below + copy_at(points, position + 1)) / 2;
+            double cut = copy_at(points, position);
+            if (cut != self.low && cut != self.high) {
                 pending[waiting++] = (cell){position + 1, self.last, cut, self.high};
                 pending[waiting++] = (cell){self.first, position, self.low, cut};
                 continue;
