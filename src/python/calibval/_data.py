@@ -10,7 +10,17 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from ._library import DataError, FilterCallback, Handle, call, create, encode, lib, text_array
+from ._library import (
+    DataError,
+    FilterCallback,
+    Handle,
+    call,
+    create,
+    encode,
+    label,
+    lib,
+    text_array,
+)
 
 
 class ArrowStream(Protocol):
@@ -27,14 +37,10 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 
 def _add_numbers(dataset: Handle, name: bytes, values: object, *, dates: bool = False) -> None:
-    array = np.require(values, np.float64, ["C", "A"])  # type: ignore[call-overload]
+    array = np.require(values, np.float64, ["C", "A"])
     add = lib.calibval_dataset_add_dates if dates else lib.calibval_dataset_add_numbers
     call(add, dataset, name, array.ctypes.data, len(array), _BORROW)
     dataset.borrowed.append(array)
-
-
-def _label(level: object) -> str:
-    return str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
 
 
 def _add_categories(dataset: Handle, name: bytes, values: Any) -> None:
@@ -43,7 +49,7 @@ def _add_categories(dataset: Handle, name: bytes, values: Any) -> None:
     else:
         codes, levels = pd.factorize(values)
     array = np.ascontiguousarray(codes, np.int32)
-    labels = text_array(map(_label, levels.tolist()))
+    labels = text_array(map(label, levels.tolist()))
     add = lib.calibval_dataset_add_categories
     call(add, dataset, name, array.ctypes.data, len(array), _BORROW, labels, len(labels))
     dataset.borrowed.append(array)

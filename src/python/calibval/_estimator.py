@@ -21,6 +21,7 @@ from ._library import (
     PredictCallback,
     ReleaseCallback,
     create,
+    label,
     lib,
 )
 from ._watch import Watch
@@ -42,7 +43,7 @@ def features_of(data: Data | None, predictors: Any) -> Any:
         getters = dict(columns)  # type: ignore[arg-type]
     if absent := [name for name in names if name not in getters]:
         raise DataError(f'the data have no column "{absent[0]}"')
-    return pd.DataFrame({name: getters[name]() for name in names})  # type: ignore[no-untyped-call]
+    return pd.DataFrame({name: getters[name]() for name in names})
 
 
 def predictions_of(estimator: Any, features: Any, kind: str, horizon: float = math.nan) -> Doubles:
@@ -58,10 +59,38 @@ def predictions_of(estimator: Any, features: Any, kind: str, horizon: float = ma
         return np.asarray(estimator.predict(features), np.float64).ravel()
     if hasattr(estimator, "predict_risk"):
         return np.asarray(estimator.predict_risk(features, horizon), np.float64).ravel()
+    if math.isnan(horizon) and hasattr(estimator, "predict_survival_function"):
+        # In scikit-survival's convention this is a score that rises with risk.
+        return np.asarray(estimator.predict(features), np.float64).ravel()
     if kind == "survival" and hasattr(estimator, "predict_survival_function"):
         curves = estimator.predict_survival_function(features)
         return np.array([1 - curve(horizon) for curve in curves], np.float64)
     raise OptionError("the estimator needs the method predict_risk(X, horizon)")
+
+
+def with_predictions(estimator: Any, data: Data | None, options: dict[str, Any]) -> dict[str, Any]:
+    """The options that validate a fitted classifier or regressor as it stands."""
+    options = dict(options)
+    kind = "binary" if hasattr(estimator, "classes_") else "continuous"
+    implied = {"type": kind, "prediction_scale": "risk"}
+    if kind == "binary":
+        # The risks are those of the second class, whatever its name suggests.
+        implied["event"] = label(np.asarray(estimator.classes_).tolist()[-1])
+    for name, value in implied.items():
+        if label(options.get(name, value)) != value:
+            raise OptionError(
+                f"{name} is {value} for this estimator; or give its predictions instead"
+            )
+    if "prediction" in options:
+        raise OptionError("give either an estimator or the option prediction")
+    names = getattr(estimator, "feature_names_in_", None)
+    features = features_of(data, options.pop("predictors", None if names is None else list(names)))
+    predictions: Any = predictions_of(estimator, features, kind)
+    if isinstance(features, pd.DataFrame) and isinstance(data, pd.DataFrame):
+        predictions = pd.Series(predictions, features.index)
+    if kind == "binary" and set(estimator.classes_) == {0, 1}:
+        del implied["event"]
+    return {**options, **implied, "prediction": predictions}
 
 
 def _fresh(estimator: Any) -> Any:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ._catalogue import documented
 from ._data import Data, make_dataset, named_columns
-from ._estimator import Estimator, features_of
+from ._estimator import Estimator, features_of, with_predictions
 from ._library import (
     DataError,
     Handle,
@@ -135,7 +135,7 @@ def _spread(
 @documented
 def external(
     data: Data | None = None,
-    model: ModelSource | None = None,
+    model: Any = None,
     *,
     executor: Executor | None = None,
     progress: Progress = None,
@@ -143,9 +143,12 @@ def external(
 ) -> Result:
     """Validates a model, or the columns in `prediction`, as it stands.
 
+    `model` is one of the library's, its file, or a fitted scikit-learn classifier or regressor.
     An option that names a column also takes the column's values. `executor` spreads the
     bootstrap's resamples over its workers. `progress` is a flag or a function of (done, total).
     """
+    if hasattr(model, "fit"):
+        model, options = None, with_predictions(model, data, options)
     if executor is not None:
         return _spread(executor, "external", data, model, options, progress)
     return _validate("external", data, model, options, progress)
@@ -183,9 +186,9 @@ def predict(
 ) -> pd.DataFrame:
     """Each row's prediction, under the index of `data` if it has one, or else its position."""
     predictions = _validate("predict", data, model, options, progress).predictions
-    positions = pd.Index(predictions.pop("row").to_numpy() - 1)
-    predictions.index = data.index.take(positions) if isinstance(data, pd.DataFrame) else positions
-    return predictions
+    positions = predictions.pop("row").to_numpy() - 1
+    labels = data.index.take(positions) if isinstance(data, pd.DataFrame) else pd.Index(positions)
+    return predictions.set_axis(labels)
 
 
 @documented

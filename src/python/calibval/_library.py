@@ -92,6 +92,7 @@ _SIGNATURES = {
     "model_parse": "slp",
     "model_predictor_count": "i:p",
     "model_predictor_name": "s:pi",
+    "model_level_count": "i:pi",
     "model_find_level": "pssp",
     "model_predict": "ppidp",
     "model_create_host": "ppppp",
@@ -179,6 +180,11 @@ def encode(text: object) -> bytes:
     if b"\0" in encoded:
         raise DataError(f"{text!r} holds a NUL character; remove it")
     return encoded
+
+
+def label(value: object) -> str:
+    """A level or an identifier as text, in which 2.0 is 2."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def text_array(texts: Iterable[object]) -> ctypes.Array[c_char_p]:

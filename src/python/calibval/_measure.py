@@ -23,6 +23,12 @@ class Estimate(NamedTuple):
     p_value: float
 
 
+def _doubles(values: npt.ArrayLike) -> npt.NDArray[np.float64]:
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.ma.filled(values.astype(np.float64), np.nan)
+    return np.require(values, np.float64, ["C", "A", "E"])
+
+
 def measure(
     name: str,
     observed: npt.ArrayLike,
@@ -43,7 +49,7 @@ def measure(
             f"type is one of {', '.join(TYPES)}; only the last two take time and horizon"
         )
     given = (time, observed, predicted, weights) if timed else (observed, predicted, weights)
-    arrays = [None if one is None else np.require(one, np.float64, ["C", "A"]) for one in given]
+    arrays = [None if one is None else _doubles(one) for one in given]
     shapes = {array.shape for array in arrays if array is not None}
     if len(shapes) != 1 or len(shape := next(iter(shapes))) != 1:
         raise DataError(

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import numbers
 import os
 from collections.abc import Callable, Mapping
 from ctypes import byref, c_double
 from functools import cached_property
 
-from ._library import DataError, FilePath, Handle, call, call_for_text, create, encode, lib
+import pandas as pd
+
+from ._library import DataError, FilePath, Handle, call, call_for_text, create, encode, label, lib
 
 
 class Model:
@@ -54,17 +57,22 @@ class Model:
         for i, name in enumerate(self.predictors):
             if name not in patient:
                 raise DataError(f'the patient has no value for "{name}"')
-            values[i] = self._number(name, patient[name])
+            values[i] = self._number(i, name, patient[name])
         prediction = c_double()
         when = math.nan if horizon is None else horizon
         call(lib.calibval_model_predict, self._handle, values, len(values), when, byref(prediction))
         return prediction.value
 
-    def _number(self, name: str, value: float | str | None) -> float:
-        if not isinstance(value, str):
-            return math.nan if value is None else value
+    def _number(self, predictor: int, name: str, value: float | str | None) -> float:
+        if value is None or pd.isna(value):
+            return math.nan
+        if not isinstance(value, str) and not lib.calibval_model_level_count(
+            self._handle, predictor
+        ):
+            return value
         level = c_double()
-        call(lib.calibval_model_find_level, self._handle, encode(name), encode(value), byref(level))
+        text = encode(label(value if isinstance(value, str | numbers.Integral) else float(value)))
+        call(lib.calibval_model_find_level, self._handle, encode(name), text, byref(level))
         return level.value
 
     def __reduce__(self) -> tuple[Callable[[str], Model], tuple[str]]:

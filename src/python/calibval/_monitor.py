@@ -6,7 +6,7 @@ import os
 from ctypes import byref, c_int32
 from typing import Any
 
-from ._library import FilePath, call, create, encode, lib
+from ._library import FilePath, call, create, encode, label, lib
 from ._result import Result
 from ._validator import Validator
 
@@ -32,7 +32,7 @@ class Monitor:
         call(lib.calibval_monitor_save, self._handle, os.fsencode(path))
 
     def add_prediction(self, id: str | int, prediction: float) -> None:
-        call(lib.calibval_monitor_add_prediction, self._handle, encode(id), prediction)
+        call(lib.calibval_monitor_add_prediction, self._handle, encode(label(id)), prediction)
 
     def add_outcome(self, id: str | int, observed: float) -> bool:
         """Returns whether this outcome raised an alarm."""
@@ -40,7 +40,7 @@ class Monitor:
         call(
             lib.calibval_monitor_add_outcome,
             self._handle,
-            encode(id),
+            encode(label(id)),
             float(observed),
             byref(alarm),
         )
@@ -48,7 +48,7 @@ class Monitor:
 
     def discard(self, id: str | int) -> None:
         """Forgets a prediction whose outcome will never come."""
-        call(lib.calibval_monitor_discard, self._handle, encode(id))
+        call(lib.calibval_monitor_discard, self._handle, encode(label(id)))
 
     def summary(self) -> Result:
         return Result(create("result", lib.calibval_monitor_summarise, self._handle))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import byref, c_int32
 from typing import Any
 
@@ -12,7 +13,7 @@ import pandas as pd
 
 from ._catalogue import OPTIONS, Option
 from ._data import Data, make_dataset
-from ._library import DataError, Handle, OptionError, call, create, encode, lib, text_array
+from ._library import DataError, Handle, OptionError, call, create, encode, label, lib, text_array
 
 _PAIRED_WITH_ROWS = (pd.Series, pd.DataFrame)
 
@@ -26,7 +27,10 @@ def _is_column(option: Option, value: object) -> bool:
     return not all(isinstance(item, str) for item in value)  # type: ignore[attr-defined]
 
 
-def _text(value: object) -> object:
+def _plain(value: Any) -> Any:
+    """A flag as 0 or 1, and a length of time in days, as its column would be."""
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return pd.Timedelta(value) / pd.Timedelta(days=1)
     return int(value) if isinstance(value, bool | np.bool_) else value
 
 
@@ -46,8 +50,13 @@ class Validator:
     def _set_number(self, name: str, value: float) -> None:
         call(lib.calibval_validator_set_number, self.handle, name.encode(), value)
 
+    def _set_texts(self, key: bytes, values: Iterable[object]) -> None:
+        texts = text_array(values)
+        call(lib.calibval_validator_set_texts, self.handle, key, texts, len(texts))
+
     def set(self, name: str, value: Any) -> None:
         key = encode(name)
+        value = _plain(value)
         if name not in OPTIONS:
             call(lib.calibval_option_find, key, byref(c_int32()))
         option = OPTIONS[name]
@@ -58,29 +67,29 @@ class Validator:
             call(lib.calibval_validator_set_dataset, self.handle, key, dataset)
         elif isinstance(value, str):
             call(lib.calibval_validator_set_text, self.handle, key, encode(value))
-        elif isinstance(value, numbers.Integral | np.bool_):
+        elif isinstance(value, numbers.Integral):
             call(lib.calibval_validator_set_text, self.handle, key, encode(int(value)))
         elif isinstance(value, numbers.Real):
             self._set_number(name, float(value))
         elif isinstance(value, Mapping) and not option.names_columns:
-            self.set(name, [f"{left}={_text(right)}" for left, right in value.items()])
+            self.set(name, [f"{left}={label(_plain(right))}" for left, right in value.items()])
         elif isinstance(value, Mapping | pd.DataFrame):
-            self.columns.update({str(label): values for label, values in value.items()})
-            self.set(name, [str(label) for label in value])
+            self.columns.update({str(column): values for column, values in value.items()})
+            self._set_texts(key, value)
         elif _is_column(option, value):
             self.set(name, {f"<{name}>": value})
         else:
-            texts = text_array(map(_text, value))
-            call(lib.calibval_validator_set_texts, self.handle, key, texts, len(texts))
+            self._set_texts(key, map(_plain, value))
 
     def dataset(self, data: Data | None, model: Handle | None, beside: object = None) -> Handle:
         """The columns that the job reads, and those that came as options.
 
         Rows pair by position, here and with `beside`, so pandas indexes must agree.
         """
+        tables = data.values() if isinstance(data, Mapping) else [data]
         indexes = [
             one.index
-            for one in (data, beside, *self.columns.values())
+            for one in (*tables, beside, *self.columns.values())
             if isinstance(one, _PAIRED_WITH_ROWS)
         ]
         if any(
