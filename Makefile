@@ -36,8 +36,14 @@ bench: tests
 	@echo "job | size | ours | peer | ratio | target"
 	@set -e; export $(ONE_THREAD) PATH="$(ENVS)/tools/bin:$$PATH:$(ENVS)/julia/bin"; \
 	for script in $(BENCH); do \
-	  case $$script in *.R) Rscript $$script ;; *) python $$script ;; esac; \
+	  case $$script in \
+	    */front_ends.py) $(MAKE) --silent bench-front-ends ;; \
+	    *.R) Rscript $$script ;; \
+	    *) python $$script ;; \
+	  esac; \
 	done
+
+include cmake/languages.mk
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp')
 lint: tests

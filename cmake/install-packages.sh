@@ -9,6 +9,7 @@ debian_packages() {
     build) echo gcc libc6-dev make cmake libopenblas-pthread-dev liblapacke-dev libjson-c-dev \
       libcsv-dev libreadstat-dev ;;
     test) echo g++ git pkg-config libcmocka-dev python3 chromium ;;
+    languages) echo ccache git ;;
     lint) echo clang-format clang-tidy ;;
     *) echo "install-packages.sh: no group $1" >&2 && exit 2 ;;
   esac
@@ -17,7 +18,7 @@ debian_packages() {
 conda_packages() {
   case $1 in
     python) echo python pip scikit-build-core numpy pandas pandas-stubs scikit-learn pyarrow \
-      polars dask distributed pytest ruff mypy ;;
+      polars python-duckdb dask-core distributed pytest ruff mypy ;;
     r) echo r-base r-survival r-rms r-lintr ;;
     peers) echo r-riskregression r-proc r-cmprsk r-glmnet r-data.table r-rcppnumerical r-bigstatsr ;;
     julia) echo julia ;;
