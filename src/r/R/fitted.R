@@ -78,6 +78,11 @@ response_in <- function(model, data) {
 # One patient's survival by each horizon, and NA past the model's follow-up.
 survival_of <- function(model, patient, horizons) {
   if (inherits(model, "cph")) {
+    # With surv = "summary", survest gives the curve only at a few round times.
+    coarse <- !is.null(model[["surv.summary"]]) || is.null(model[["x"]]) || is.null(model[["y"]])
+    if (coarse && is.null(model[["surv"]])) {
+      refuse_data("fit the model with surv = TRUE")
+    }
     curve <- rms::survest(model, patient, se.fit = FALSE, conf.int = FALSE)
   } else {
     curve <- survival::survfit(model, patient, se.fit = FALSE)
@@ -142,6 +147,7 @@ check_rms_offset <- function(model) {
 
 with_fitted_predictions <- function(job, model, data) {
   if (!is.data.frame(data)) refuse_data("give the data frame on which to validate the model")
+  data <- as.data.frame(data) # rms cannot read a tibble
   check_supported(model)
   check_rms_offset(model)
   check_variables(stats::formula(model)[[3]], model, data)

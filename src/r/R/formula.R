@@ -3,8 +3,13 @@
 # Surv need not be attached.
 evaluate <- function(expression, columns, formula) {
   scope <- new.env(parent = if (is.null(environment(formula))) baseenv() else environment(formula))
-  if ("Surv" %in% all.names(expression) && !exists("Surv", scope)) scope$Surv <- survival::Surv
-  eval(expression, columns, scope)
+  if (called(expression) != "Surv") return(eval(expression, columns, scope))
+  if (!exists("Surv", scope)) scope$Surv <- survival::Surv
+  # Given the codes 0, 1 and 2, Surv only warns, and makes the censored patients missing.
+  withCallingHandlers(eval(expression, columns, scope), warning = function(warning) {
+    refuse_data(deparse1(expression), ": ", conditionMessage(warning),
+                "; for competing risks, make the status a factor whose first level is censoring")
+  })
 }
 
 with_follow_up <- function(job, response) {

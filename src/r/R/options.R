@@ -19,9 +19,9 @@ list_options <- function(command = NULL) {
 
 list_measures <- function(type = NULL) applicable(.Call(C_measure_list, type))
 
-# Whether the value is a column's values, where the option would take its name.
+# Whether the value is a column's values, where the option would take its name. Names never repeat.
 is_column <- function(value, kind) {
-  !is.character(value) || (kind == "text" && length(value) > 1)
+  !is.character(value) || (length(value) > 1 && (kind == "text" || anyDuplicated(value) > 0))
 }
 
 # A job is a command with its columns and options. Values given in place of a column's name move

@@ -79,6 +79,7 @@ with_fitted_design <- function(job, model, data) {
   check_family(model)
   fixed <- intersect(c("select", "penalty", "model", "reference", "fill"), names(job$options))
   if (length(fixed) > 0) refuse_option("option ", fixed[1], " needs a formula, not a fitted model")
+  if (length(coef(model)) <= !inherits(model, "coxph")) refuse_data("the model has no predictors")
   if (!is.null(model[["anova"]])) {
     refuse_refit("step() chose its terms, and select = \"backward\" must repeat that choice")
   }

@@ -1,4 +1,4 @@
-# Results as data frames, text and plots.
+# Results as data frames, text and files.
 
 new_result <- function(document, model = NULL) {
   contents <- .Call(C_result_contents, document)
@@ -59,34 +59,4 @@ coef.calibval_result <- function(object, ...) {
   table <- as.data.frame(object, table = "coefficients")
   cause <- table[["cause"]]
   stats::setNames(table$estimate, paste0(cause, if (!is.null(cause)) ":", table$term))
-}
-
-plot.calibval_result <- function(x, y = x$plots[1], file = NULL, ...) {
-  if (anyNA(y)) raise("this result has no plot; for a bootstrap, set curves = TRUE", "not_found")
-  svg <- .Call(C_result_plot, result_document(x), y)
-  figure <- structure(svg, class = "calibval_figure")
-  if (is.null(file)) return(figure)
-  .Call(C_text_save, svg, file)
-  invisible(figure)
-}
-
-print.calibval_figure <- function(x, ...) {
-  if (interactive()) {
-    file <- tempfile(fileext = ".svg")
-    .Call(C_text_save, unclass(x), file)
-    getOption("viewer", utils::browseURL)(file)
-  } else {
-    cat(figure_as_text(x), "\n", sep = "")
-  }
-  invisible(x)
-}
-
-figure_as_text <- function(obj, ...) "A plot in SVG; plot(result, file = \"plot.svg\") saves it."
-
-figure_for_jupyter <- function(obj, ...) unclass(obj)
-
-# A raw block keeps Markdown from reading the labels.
-figure_for_knitr <- function(x, ...) {
-  fence <- strrep("`", max(3, attr(gregexpr("`+", x)[[1]], "match.length") + 1))
-  structure(paste0("\n", fence, "{=html}\n", x, "\n", fence, "\n"), class = "knit_asis")
 }

@@ -37,11 +37,11 @@ read_model(file)
 \item{...}{For \code{report}, its options, such as \code{title}.}
 }
 \value{
-\code{summary} gives the main table without its empty columns. \code{plot} gives SVG, which prints in the viewer, in
-knitr's HTML and in Jupyter; it does not draw on a graphics device. \code{report} gives one page of HTML.
+\code{summary} gives the main table without its empty columns. \code{plot} draws on the current device or, given \code{file},
+saves SVG; it returns the SVG invisibly. \code{report} gives one page of HTML.
 }
 \examples{
 result <- external(case ~ plogis(spontaneous - 1.3), infert, threads = 1)
 summary(result)
-plot(result, file = tempfile(fileext = ".svg"))
+plot(result, "decision_curve")
 }

@@ -12,6 +12,8 @@ expect_same(external(factor(y, 1:0, c("dead", "alive")) ~ risk, data, event = "d
 expect_same(external(ifelse(y == 1, "Yes", "No") ~ risk, data), plain)
 expect_refusal(external(y + 1 ~ risk, data), "event")
 stopifnot(setequal(external(y ~ risk + sqrt(risk), data)$measures$model, c("risk", "sqrt(risk)")))
+expect_close(external(y ~ risk, data, by = data$site)$subgroups$estimate,
+             external(y ~ risk, data, by = "site")$subgroups$estimate)
 
 # Each kind of NA is missing, and no row goes unless asked.
 for (y in list(replace(data$y, 1, NA), replace(data$y == 1, 1, NA), factor(replace(data$y, 1, NA)),
@@ -41,6 +43,7 @@ expect_refusal(external(causes, data, horizon = 2), "death, relapse")
 expect_same(external(causes, data, horizon = 2, event = "relapse"),
             external(data, type = "competing", outcome = "cause", time = "time", event = 2,
                      prediction = "risk", horizon = 2))
+expect_refusal(external(Surv(time, cause) ~ risk, data, missing = "drop"), "a factor")
 expect_refusal(external(Surv(0 * time, time, status) ~ risk, data), "right-censored")
 
 expect_refusal(internal(y ~ age, data, resample = 5), "resamples")
@@ -53,7 +56,6 @@ stopifnot("folds" %in% list_options("internal")$option,
 # A result outlives its process.
 restored <- unserialize(serialize(plain, NULL))
 stopifnot(identical(format(restored), format(plain)), grepl("c_statistic", format(plain)),
-          identical(plot(restored, "roc"), plot(plain, "roc")), grepl("<svg", plot(plain)),
           identical(as.data.frame(plain), plain$measures), nrow(summary(plain)) > 10,
           identical(as.data.frame(plain, table = "roc_curve"), plain$roc_curve))
 parts <- parallel::mclapply(1:2, function(k) internal(y ~ age, data, part = k, parts = 2),

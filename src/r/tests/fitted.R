@@ -14,7 +14,8 @@ model <- lm(value ~ poly(age, 2) * arm + splines::ns(size, 3), old, offset = dos
 expect_same(external(model, new), given(predict(model, new), value ~ predictions))
 model <- lm(scale(value) ~ age, old)
 expect_same(external(model, new),
-            given(predict(model, new), (value - mean(old$value)) / sd(old$value) ~ predictions), 1e-10)
+            given(predict(model, new), (value - mean(old$value)) / sd(old$value) ~ predictions),
+            1e-10)
 model <- ols(value ~ rcs(age, 4) + arm, old)
 expect_same(external(model, new), given(predict(model, new), value ~ predictions))
 
@@ -54,6 +55,14 @@ twin <- coxph(Surv(time, status) ~ age + arm + strata(site), old)
 expect_same(external(model, new, horizon = 2), given(by_two(twin), timed, horizon = 2), 1e-6)
 stored <- cph(Surv(time, status) ~ age + arm + strat(site), old, surv = TRUE, eps = 1e-8)
 expect_same(external(stored, new, horizon = 2), external(model, new, horizon = 2), 1e-6)
+coarse <- cph(Surv(time, status) ~ age, old, surv = "summary")
+expect_refusal(external(coarse, new, horizon = 2), "surv = TRUE")
+coarse <- update(coarse, x = TRUE, y = TRUE, eps = 1e-8)
+expect_refusal(external(coarse, new, horizon = 2), "surv = TRUE")
+for (surv in c(FALSE, TRUE)) {
+  expect_same(external(update(coarse, surv = surv), new, horizon = c(0.1, 1.25)),
+              external(coxph(Surv(time, status) ~ age, old), new, horizon = c(0.1, 1.25)), 1e-6)
+}
 
 # A refitted model gives what its formula gives. Fits settle to 1e-5 standard errors.
 refits_as <- function(model, formula, ..., data = old, extra = list()) {
@@ -92,6 +101,7 @@ for (model in list(lm(value ~ age, holed), ols(value ~ age, holed, x = TRUE, y =
 
 expect_refusal(internal(glm(y ~ age, binomial("probit"), old)), "probit")
 expect_refusal(internal(lm(value ~ age - 1, old)), "intercept")
+expect_refusal(internal(lm(value ~ 1, old)), "no predictors")
 expect_refusal(internal(lrm(y ~ age, old)), "x = TRUE")
 expect_refusal(internal(lrm(y ~ age, old, x = TRUE, y = TRUE, penalty = 1)), "penalised")
 expect_refusal(internal(lrm(y ~ age + offset(dose), old, x = TRUE, y = TRUE)), "offset")
