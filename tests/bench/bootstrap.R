@@ -36,8 +36,10 @@ for (size in list(c(2188, 10), c(40830, 10), c(100000, 30))) {
   peer <- per_resample(function(count) validate(fit, B = count))
   alone <- ours(data, terms)
   report("logistic bootstrap", label, alone, peer, rms, "300x")
-  report("logistic bootstrap, AVX2", label, ours(data, terms, instruction_set = "avx2"), peer, rms, "-")
-  report("logistic bootstrap, 2 threads", label, ours(data, terms, threads = 2), alone, "1 thread", "1.8x")
+  report("logistic bootstrap, AVX2", label, ours(data, terms, instruction_set = "avx2"),
+         peer, rms, "-")
+  report("logistic bootstrap, 2 threads", label, ours(data, terms, threads = 2),
+         alone, "1 thread", "1.8x")
 
   x <- cbind(1, scale(data[terms]))
   start <- RcppNumerical::fastLR(x, data$y)$coefficients
@@ -54,6 +56,7 @@ for (size in list(c(1000, 3), c(20000, 10), c(100000, 30))) {
   data <- make_patients(size[1], size[2])
   terms <- paste0("x", seq_len(size[2]))
   fit <- ols(reformulate(terms, "value"), data, x = TRUE, y = TRUE)
-  report("linear bootstrap", show_size(size), ours(data, terms, type = "continuous", outcome = "value"),
+  report("linear bootstrap", show_size(size),
+         ours(data, terms, type = "continuous", outcome = "value"),
          per_resample(function(count) validate(fit, B = count)), rms, "100x")
 }

@@ -31,7 +31,9 @@ for rows, columns, target in ((2_000, 10, "2x"), (100_000, 30, "25x")):
     data = {f"x{j}": x[:, j] for j in range(columns)}
     options = {"type": "binary", "outcome": "y", "predictors": list(data), "method": "kfold"}
     for name, measures in (("same", "c_statistic,brier,log_loss"), ("all", "default")):
-        ours = time_ours({**data, "y": y}, "internal", stratify="true", measures=measures, **options)
+        ours = time_ours(
+            {**data, "y": y}, "internal", stratify="true", measures=measures, **options
+        )
         report(
             f"10-fold logistic, {name} measures",
             f"{rows:,} x {columns}",

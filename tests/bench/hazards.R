@@ -1,5 +1,5 @@
-# Hazard models beside rms, survival and cmprsk. The bootstrap's times are per resample: ours include
-# the fit to all the data, and the peer's leave it out.
+# Hazard models beside rms, survival and cmprsk. The bootstrap's times are per resample: ours
+# include the fit to all the data, and the peer's leave it out.
 source("tests/bench/common.R")
 suppressPackageStartupMessages({
   library(rms)

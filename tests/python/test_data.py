@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.linear_model import LinearRegression
 
 GIVEN = {"type": "binary", "outcome": "y", "prediction": "risk"}
 
@@ -50,6 +51,22 @@ def test_tables(data, kind):
     )
     with pytest.raises(calibval.DataError, match=f"{holed.risk.isna().sum()} "):
         numbers(TABLES[kind](holed))
+
+
+@pytest.mark.parametrize("kind", ["dict", "chunks", "reader", "polars", "duckdb"])
+def test_tables_for_estimators_and_splits(data, kind):
+    options = {"type": "continuous", "outcome": "value", "predictors": ["age"], "method": "kfold"}
+    got = calibval.internal(TABLES[kind](data), LinearRegression(), **options)
+    assert got.to_json() == calibval.internal(data, LinearRegression(), **options).to_json()
+    assert len(calibval.split(TABLES[kind](data), method="kfold").splits) == 400
+
+
+def test_values_in_place_of_a_name(data):
+    def subgroups(by):
+        return calibval.external(data, **GIVEN, by=by).subgroups.drop(columns="by")
+
+    for by in (data.arm, data.arm.to_numpy(), list(data.arm)):
+        assert subgroups(by).equals(subgroups("arm"))
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, ">i4", np.float32, object])

@@ -56,6 +56,21 @@ def test_a_fitted_classifier_names_its_event(data):
         calibval.external(named, model, outcome="y", event="died")
 
 
+def test_an_estimator_of_time_to_event_gets_status_time_and_horizon(data):
+    class Given:
+        def fit(self, X, y):
+            assert np.array_equal(y["time"], data.time[X.index])
+            assert np.array_equal(y["event"], data.y[X.index] == 1)
+
+        def predict_risk(self, X, horizon):
+            return X.risk * horizon / 2
+
+    options = {"type": "survival", "outcome": "y", "time": "time", "horizon": 2}
+    held_out = calibval.internal(data, Given(), predictors=["risk"], method="kfold", **options)
+    want = calibval.external(data, prediction="risk", **options)
+    assert estimate(held_out, "brier") == pytest.approx(estimate(want, "brier"))
+
+
 def test_an_estimators_exception_arrives_whole_or_is_counted(data):
     class Flaky(LinearRegression):
         def fit(self, X, y):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.util
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
@@ -125,6 +126,14 @@ def named_columns(data: Data) -> Iterable[tuple[str, Callable[[], object]]] | No
     if hasattr(data, "__arrow_c_stream__"):
         return None
     raise TypeError(f"data must be a table, a mapping or a 2-D array, not {type(data).__name__}")
+
+
+def rereadable(data: Data | None) -> Data | None:
+    """An Arrow stream may be read only once, and has no columns to pick; pyarrow's table does."""
+    if data is None or named_columns(data) is not None or not importlib.util.find_spec("pyarrow"):
+        return data
+    table: Data = importlib.import_module("pyarrow").table(data)
+    return table
 
 
 def make_dataset(

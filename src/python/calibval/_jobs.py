@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from ._catalogue import documented
-from ._data import Data, make_dataset, named_columns
+from ._data import Data, make_dataset, named_columns, rereadable
 from ._estimator import Estimator, features_of, with_predictions
 from ._library import (
     DataError,
@@ -71,7 +71,7 @@ def _validate(
     watch = Watch(progress)
     features = None
     if command == "internal" and model is not None:
-        options = dict(options)
+        data, options = rereadable(data), dict(options)
         features = features_of(data, options.pop("predictors", None))
         handle: Handle | None = Estimator(model, features, options, watch).handle()
     else:
@@ -98,6 +98,7 @@ def _spread(
     progress: Progress,
 ) -> Result:
     """Runs ranges of resamples on the executor, and merges them in the library."""
+    data = rereadable(data)
     count = options.pop("parts", None) or _USUAL_PARTS
     validator = Validator(command, {} if command == "internal" and model is not None else options)
     if command == "external" and model is not None:
@@ -148,6 +149,7 @@ def external(
     bootstrap's resamples over its workers. `progress` is a flag or a function of (done, total).
     """
     if hasattr(model, "fit"):
+        data = rereadable(data)
         model, options = None, with_predictions(model, data, options)
     if executor is not None:
         return _spread(executor, "external", data, model, options, progress)
@@ -217,6 +219,7 @@ def monitor(
 def split(data: Data | None = None, **options: Any) -> Result:
     """The folds of a cross-validation design alone, in `splits`. Its rows count from 1."""
     validator = Validator("split", options)
+    data = rereadable(data)
     dataset = validator.dataset(data, None)
     if data is not None and lib.calibval_dataset_row_count(dataset) == 0:
         # No option names a column, so the first one gives the number of rows.

@@ -55,6 +55,9 @@ class _Tables(Mapping[str, pd.DataFrame]):
             self._frames[name] = pd.DataFrame(columns, copy=False)
         return self._frames[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)
 

@@ -18,13 +18,14 @@ from ._library import DataError, Handle, OptionError, call, create, encode, labe
 _PAIRED_WITH_ROWS = (pd.Series, pd.DataFrame)
 
 
-def _is_column(option: Option, value: object) -> bool:
+def _is_column(option: Option, value: Any) -> bool:
     """Whether the value is a column's values, where the option would take its name."""
     if not option.names_columns or isinstance(value, str | numbers.Number):
         return False
     if option.kind == "text" or isinstance(value, pd.Series):
         return True
-    return not all(isinstance(item, str) for item in value)  # type: ignore[attr-defined]
+    # Names are text, and never repeat.
+    return not all(isinstance(item, str) for item in value) or len(set(value)) < len(value)
 
 
 def _plain(value: Any) -> Any:

@@ -4,6 +4,7 @@ words <- commandArgs(trailingOnly = TRUE)
 names <- strsplit(words[2], ",")[[1]]
 values <- readBin(words[1], "double", file.size(words[1]) / 8)
 data <- as.data.frame(matrix(values, ncol = length(names), dimnames = list(NULL, names)))
-options <- stats::setNames(as.list(sub("^[^=]*=", "", words[-(1:3)])), sub("=.*", "", words[-(1:3)]))
+settings <- words[-(1:3)]
+options <- stats::setNames(as.list(sub("^[^=]*=", "", settings)), sub("=.*", "", settings))
 job <- getExportedValue("calibval", words[3])
 cat(time_peer(function() do.call(job, c(list(quote(data)), options))$measures, 1000, 0.5), "\n")
