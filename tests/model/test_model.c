@@ -170,7 +170,7 @@ static void terms_are_the_columns_that_they_name(void **state)
     assert_same_table(terms, columns, "coefficients", 1e-9);
     static const char *const bad[][2] = {
         {"x9", "did you mean"},  {"sqrt(x1)", "sqrt"},        {"log(x1)", "row"},
-        {"rcs(ward,3)", "ward"}, {"rcs(copies,5)", "copies"}, {"x1,guess,x2", "x2"},
+        {"rcs(ward,3)", "ward"}, {"rcs(status,5)", "status"}, {"x1,guess,x2", "x2"},
         {"gap", "missing"},      {"rcs(x1,3,2,1)", "knots"},  {"x1^", "x1"},
         {"y", "outcome"}};
     for (int k = 0; k < CV_LENGTH(bad); k++) {
