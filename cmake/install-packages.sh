@@ -6,9 +6,9 @@ set -eu
 
 debian_packages() {
   case $1 in
-    build) echo gcc libc6-dev make cmake libopenblas-pthread-dev liblapacke-dev libjson-c-dev \
+    build) echo gcc libc6-dev make cmake libopenblas-pthread-dev liblapacke-dev \
       libcsv-dev libreadstat-dev ;;
-    test) echo g++ git pkg-config libcmocka-dev python3 chromium ;;
+    test) echo g++ git pkg-config libcmocka-dev locales python3 chromium ;;
     languages) echo ccache git ;;
     lint) echo clang-format clang-tidy ;;
     *) echo "install-packages.sh: no group $1" >&2 && exit 2 ;;

@@ -4,12 +4,18 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(calibval_testing SHARED ${CALIBVAL_OBJECTS} ${support})
 target_link_libraries(calibval_testing PRIVATE calibval_dependencies PUBLIC ${CMOCKA_LIBRARY} Threads::Threads m)
-foreach(function malloc calloc realloc strdup free pthread_create) # see support/faults.h
+foreach(function malloc calloc realloc strdup free pthread_create # see support/faults.h
+                 cv_arena_allocate cv_arena_allocate_zeroed cv_arena_copy_text)
   target_link_options(calibval_testing PRIVATE LINKER:--wrap=${function})
 endforeach()
 target_include_directories(calibval_testing PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(calibval_testing PUBLIC TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+set(slowness 1) # stretches the caps on time
+if(CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
+  set(slowness 30)
+endif()
+target_compile_definitions(calibval_testing PUBLIC
+  TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" TEST_SLOWNESS=${slowness})
 
 # FOLDER/test_NAME.c is the test FOLDER_NAME, and bench/NAME.c the program bench_NAME.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

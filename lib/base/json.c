@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include <json-c/json.h>
-
 #include "base/limits.h"
 
 /* The root's name is what the document should be, and starts every complaint. */
@@ -36,180 +34,13 @@ void cv_json_complain(const cv_json *parent, const char *name, const char *probl
                       calibval_error *error)
 {
     char path[300];
+    const cv_json *root = parent;
+    while (root->parent) { /* NOLINT(clang-analyzer-core.NullDereference): parent is never NULL */
+        root = root->parent;
+    }
     write_path(parent, name, path, sizeof path);
-    while (parent->parent) {
-        parent = parent->parent;
-    }
-    cv_error_set(error, CALIBVAL_BAD_FILE, "the %s is damaged: the field \"%s\" %s", parent->name,
+    cv_error_set(error, CALIBVAL_BAD_FILE, "the %s is damaged: the field \"%s\" %s", root->name,
                  path, problem);
-}
-
-static calibval_status copy_number(json_object *source, cv_json *value, calibval_error *error)
-{
-    value->type = CV_JSON_NUMBER;
-    value->whole = json_object_is_type(source, json_type_int);
-    value->number = json_object_get_double(source);
-    /* json-c takes NaN and Infinity, and stops a long integer at the ends of 64 bits. */
-    bool clamped = value->whole && (value->number >= 0x1p64 || value->number <= -0x1p63);
-    if (!isfinite(value->number) || clamped) {
-        return CV_JSON_FAIL(value, NULL, "is not a number in range", error);
-    }
-    return CALIBVAL_OK;
-}
-
-static calibval_status copy_text(cv_arena *arena, json_object *source, cv_json *value,
-                                 calibval_error *error)
-{
-    size_t length = (size_t)json_object_get_string_len(source);
-    value->type = CV_JSON_TEXT;
-    value->text = cv_arena_copy_text(arena, json_object_get_string(source), length);
-    if (!value->text) {
-        return CALIBVAL_OUT_OF_MEMORY;
-    }
-    if (strlen(value->text) != length || !cv_is_utf8(value->text)) {
-        return CV_JSON_FAIL(value, NULL, "is not UTF-8 text", error);
-    }
-    return CALIBVAL_OK;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): the tokener has bounded the depth */
-static calibval_status copy_value(cv_arena *arena, json_object *source, cv_json *value,
-                                  calibval_error *error)
-{
-    switch (json_object_get_type(source)) {
-    case json_type_null:
-        break;
-    case json_type_boolean:
-        value->type = CV_JSON_FLAG;
-        value->flag = json_object_get_boolean(source);
-        break;
-    case json_type_int:
-    case json_type_double:
-        return copy_number(source, value, error);
-    case json_type_string:
-        return copy_text(arena, source, value, error);
-    case json_type_array:
-        value->type = CV_JSON_ARRAY;
-        value->count = (int64_t)json_object_array_length(source);
-        CV_NEW(arena, value->items, value->count);
-        for (int64_t i = 0; i < value->count; i++) {
-            value->items[i] = (cv_json){.parent = value};
-            CV_TRY(copy_value(arena, json_object_array_get_idx(source, (size_t)i), &value->items[i],
-                              error));
-        }
-        break;
-    case json_type_object:
-        value->type = CV_JSON_OBJECT;
-        value->count = json_object_object_length(source);
-        CV_NEW(arena, value->items, value->count);
-        struct json_object_iterator field = json_object_iter_begin(source);
-        for (int64_t i = 0; i < value->count; i++, json_object_iter_next(&field)) {
-            const char *name = json_object_iter_peek_name(&field);
-            if (!cv_is_utf8(name)) {
-                return CV_JSON_FAIL(value, NULL, "has a name that is not UTF-8 text", error);
-            }
-            /* The objects of an array mostly repeat their names, so they share them. */
-            const cv_json *before = !value->name && value > value->parent->items ? value - 1 : NULL;
-            if (before && before->type == CV_JSON_OBJECT && i < before->count &&
-                strcmp(before->items[i].name, name) == 0) {
-                name = before->items[i].name;
-            } else {
-                name = cv_arena_copy_text(arena, name, strlen(name));
-            }
-            if (!name) {
-                return CALIBVAL_OUT_OF_MEMORY;
-            }
-            value->items[i] = (cv_json){.parent = value, .name = name};
-            CV_TRY(copy_value(arena, json_object_iter_peek_value(&field), &value->items[i], error));
-        }
-        break;
-    }
-    return CALIBVAL_OK;
-}
-
-static int64_t count_byte(const char *text, int64_t length, char byte)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < length; i++) {
-        count += text[i] == byte;
-    }
-    return count;
-}
-
-static calibval_status check_size(const char *text, int64_t length, const char *what,
-                                  calibval_error *error)
-{
-    if (length > CV_MAX_FILE_BYTES) {
-        return CV_FAIL(error, CALIBVAL_OVER_LIMIT, "the %s is over the limit of %d bytes", what,
-                       CV_MAX_FILE_BYTES);
-    }
-    if (count_byte(text, length, '{') + count_byte(text, length, '[') > CV_MAX_JSON_CONTAINERS ||
-        count_byte(text, length, ',') > CV_MAX_JSON_VALUES) {
-        return CV_FAIL(error, CALIBVAL_OVER_LIMIT,
-                       "the %s is over the limit of %d objects and lists, or of %d values", what,
-                       CV_MAX_JSON_CONTAINERS, CV_MAX_JSON_VALUES);
-    }
-    return CALIBVAL_OK;
-}
-
-static calibval_status check_tokener(json_tokener *tokener, const json_object *parsed,
-                                     const char *text, int64_t length, const char *what,
-                                     calibval_error *error)
-{
-    enum json_tokener_error fault = json_tokener_get_error(tokener);
-    int64_t end = (int64_t)json_tokener_get_parse_end(tokener);
-    if (fault == json_tokener_continue) {
-        return CV_FAIL(error, CALIBVAL_BAD_FILE, "the %s is damaged: it is cut short", what);
-    }
-    if (fault == json_tokener_success && !parsed) {
-        return CALIBVAL_OUT_OF_MEMORY;
-    }
-    if (fault != json_tokener_success || end < length) {
-        return CV_FAIL(error, CALIBVAL_BAD_FILE, "the %s is damaged at line %" PRId64 ": %s", what,
-                       1 + count_byte(text, CV_MIN(end, length), '\n'),
-                       fault ? json_tokener_error_desc(fault) : "more follows its end");
-    }
-    return CALIBVAL_OK;
-}
-
-calibval_status cv_json_parse(cv_arena *arena, const char *text, int64_t length, const char *what,
-                              const cv_json **root, calibval_error *error)
-{
-    *root = NULL;
-    if (length < 0) {
-        return CV_FAIL(error, CALIBVAL_BAD_ARGUMENT, "the length of the %s is negative", what);
-    }
-    CV_TRY(check_size(text, length, what, error));
-    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3; /* an editor's byte-order mark */
-        length -= 3;
-    }
-    int64_t start = 0;
-    while (start < length && text[start] && strchr(" \t\r\n", text[start])) {
-        start++;
-    }
-    if (start == length || text[start] != '{') {
-        return CV_FAIL(error, CALIBVAL_BAD_FILE, "this is not a saved %s: it is %s", what,
-                       start == length ? "empty" : "not a JSON object");
-    }
-    cv_json *top;
-    CV_NEW_ZEROED(arena, top, 1);
-    top->name = what;
-    json_tokener *tokener = json_tokener_new_ex(CV_MAX_JSON_DEPTH);
-    if (!tokener) {
-        return CALIBVAL_OUT_OF_MEMORY;
-    }
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    json_object *parsed = json_tokener_parse_ex(tokener, text, (int)length);
-    calibval_status status = check_tokener(tokener, parsed, text, length, what, error);
-    if (status == CALIBVAL_OK) {
-        status = copy_value(arena, parsed, top, error);
-    }
-    json_object_put(parsed);
-    json_tokener_free(tokener);
-    CV_TRY(status);
-    *root = top;
-    return CALIBVAL_OK;
 }
 
 calibval_status cv_json_check_format(const cv_json *root, const char *kind, int32_t newest,
@@ -241,7 +72,8 @@ calibval_status cv_json_check_format(const cv_json *root, const char *kind, int3
 
 const cv_json *cv_json_find(const cv_json *object, const char *name)
 {
-    for (int64_t i = 0; object && object->type == CV_JSON_OBJECT && i < object->count; i++) {
+    /* Of two fields with one name the last counts, as in other readers. */
+    for (int64_t i = object && object->type == CV_JSON_OBJECT ? object->count : 0; i-- > 0;) {
         if (strcmp(object->items[i].name, name) == 0) {
             return object->items[i].type == CV_JSON_NULL ? NULL : &object->items[i];
         }

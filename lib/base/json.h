@@ -1,5 +1,5 @@
-/* The one door to JSON. Reading goes through json-c and leaves a plain tree in an arena, so
- * callers have nothing to free. Every complaint about a document is CALIBVAL_BAD_FILE, and names
+/* The one door to JSON. Reading leaves a plain tree in an arena, so callers have nothing to
+ * free. Every complaint about a document is CALIBVAL_BAD_FILE, and names
  * the field by its path, such as terms[2].knots. */
 #ifndef CV_BASE_JSON_H
 #define CV_BASE_JSON_H
@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-/* json-c takes about a kilobyte for an object, so the size of the text alone is no bound. */
+/* A value of two bytes takes 64 in the tree, so the size of the text alone is no bound. */
 #define CV_MAX_JSON_CONTAINERS 2000000
 #define CV_MAX_JSON_VALUES 30000000
 

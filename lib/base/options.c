@@ -200,6 +200,10 @@ calibval_status cv_options_set_numbers(cv_options *options, cv_arena *arena, cv_
     CV_NEW(arena, numbers, count);
     CV_NEW(arena, texts, count);
     for (int32_t i = 0; i < count; i++) {
+        if (!isfinite(values[i])) {
+            return CV_FAIL(error, CALIBVAL_BAD_OPTION, "option %s: %g is not a finite number",
+                           info->name, values[i]);
+        }
         numbers[i] = cv_number(values[i]);
         texts[i] = numbers[i].text;
     }

@@ -81,7 +81,7 @@ calibval_status cv_cohort_factor(cv_work *work, const cv_cohort *cohort, const c
                                  cv_factor *factor);
 
 /* The same for identifiers, where a number too long to be exact is refused. */
-calibval_status cv_cohort_identifiers(cv_work *work, const cv_cohort *cohort, const char *column,
+calibval_status cv_cohort_identifiers(cv_work *work, const cv_cohort *cohort, const char *name,
                                       cv_factor *factor);
 
 /* Replace an array, unless it is NULL, by a copy of these rows of it. */

@@ -112,6 +112,7 @@ static calibval_status read_term(cv_work *work, const cv_inputs *inputs, const c
                                  term_values *values)
 {
     CV_TRY(cv_work_poll(work));
+    *values = (term_values){0};
     CV_NEW(&work->arena, values->piece, row_count(inputs));
     CV_NEW(&work->arena, values->product, row_count(inputs));
     for (int32_t i = 0; i < term->part_count; i++) {

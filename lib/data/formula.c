@@ -122,6 +122,7 @@ static void add_part(cv_buffer *out, const cv_formula *formula, const cv_part *p
     cv_buffer_add(out, call);
     add_name(out, predictor->name, how);
     if (how == AS_COLUMN && cv_part_is_category(formula, part)) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a category has levels */
         cv_buffer_format(out, "=%s", predictor->levels[piece]);
     } else if (part->transform == CV_PART_POWER) {
         /* A plus sign in an exponent would read as a sum. */

@@ -24,7 +24,7 @@ enum {
 
 static const cv_measure_info measures[] = {
 #define CV_MEASURE(name, module, types, corrected, scale, ideal, flags, help)                      \
-    {#name, #module, types, corrected, CV_ON_##scale, ideal, flags, help},
+    {#name, #module, types, corrected, CV_ON_##scale, flags, ideal, help},
 #include "metrics/measures.def"
 #undef CV_MEASURE
 };

@@ -39,8 +39,8 @@ typedef struct cv_measure_info {
     unsigned types;     /* a bit per cv_type */
     unsigned corrected; /* the same */
     cv_scale scale;
-    double ideal;
     unsigned flags;
+    double ideal;
     const char *help;
 } cv_measure_info;
 

@@ -274,7 +274,7 @@ CV_INLINE cv_vec cv_exp(cv_vec x)
     cv_vec e = cv_exp_in_range(cv_min(cv_splat(709), cv_max(cv_splat(-708), x)));
     e = cv_select(x < -708.0, cv_splat(0), e);
     e = cv_select(x > 709.0, cv_splat(INFINITY), e);
-    return cv_select(x != x, x, e);
+    return cv_select(x != x, x, e); /* NOLINT(misc-redundant-expression): true of NaN */
 }
 
 /* exp(-|x|), from which the logistic functions follow without overflow. At least exp(-708). */

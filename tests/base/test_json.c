@@ -46,13 +46,31 @@ static void what_is_written_reads_back(void **state)
     assert_string_equal(words[1], texts[1]);
 }
 
+/* As Python's json module writes "é日😀/\n". */
+static void escapes_are_read(void **state)
+{
+    const cv_json *root;
+    assert_ok(parse(*state, "{\"a\": 1, \"a\": \"\\u00e9\\u65E5\\ud83d\\ude00\\/\\n\"}", &root));
+    assert_string_equal(cv_json_find(root, "a")->text, "é日😀/\n");
+}
+
 static void damage_is_named(void **state)
 {
     static const char *const cases[][2] = {{" ", "empty"},
                                            {"[1]", "not a JSON object"},
                                            {"{\"a\": [1,", "cut short"},
                                            {"{\n\"a\" 1}", "line 2"},
-                                           {"{} {}", "damaged"},
+                                           {"{} {}", "more follows"},
+                                           {"{\"a\": \"b\\", "cut short"},
+                                           {"{\"a\": 01}", "comma"},
+                                           {"{\"a\": 1.}", "value"},
+                                           {"{\"a\": NaN}", "value"},
+                                           {"{\"a\": [1,]}", "value"},
+                                           {"{a: 1}", "name"},
+                                           {"{\"a\": \"\t\"}", "control"},
+                                           {"{\"a\": \"\\u0000\"}", "escape"},
+                                           {"{\"a\": \"\\ud83d.\"}", "escape"},
+                                           {"{\"a\": \"\\u12\"}", "escape"},
                                            {"{\"a\": 1e999}", "damaged"},
                                            {"{\"a\": \"\xff\"}", "damaged"}};
     const cv_json *root;
@@ -82,6 +100,7 @@ static void fields_are_checked(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {work_test(what_is_written_reads_back),
-                                       work_test(damage_is_named), work_test(fields_are_checked)};
+                                       work_test(escapes_are_read), work_test(damage_is_named),
+                                       work_test(fields_are_checked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "support/faults.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -23,6 +25,9 @@ __typeof__(__real_realloc) __wrap_realloc;
 __typeof__(__real_free) __wrap_free;
 __typeof__(__real_pthread_create) __wrap_pthread_create;
 char *__wrap_strdup(const char *text);
+__typeof__(cv_arena_allocate) __real_cv_arena_allocate, __wrap_cv_arena_allocate,
+    __real_cv_arena_allocate_zeroed, __wrap_cv_arena_allocate_zeroed;
+__typeof__(cv_arena_copy_text) __real_cv_arena_copy_text, __wrap_cv_arena_copy_text;
 
 static bool fails(void)
 {
@@ -55,6 +60,21 @@ char *__wrap_strdup(const char *text)
 {
     char *copy = __wrap_malloc(strlen(text) + 1);
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+void *__wrap_cv_arena_allocate(cv_arena *arena, int64_t count, size_t size)
+{
+    return fails() ? NULL : __real_cv_arena_allocate(arena, count, size);
+}
+
+void *__wrap_cv_arena_allocate_zeroed(cv_arena *arena, int64_t count, size_t size)
+{
+    return fails() ? NULL : __real_cv_arena_allocate_zeroed(arena, count, size);
+}
+
+char *__wrap_cv_arena_copy_text(cv_arena *arena, const char *text, size_t length)
+{
+    return fails() ? NULL : __real_cv_arena_copy_text(arena, text, length);
 }
 
 void __wrap_free(void *memory)

@@ -1,5 +1,5 @@
-/* Failures on demand. The linker sends the library's calls of malloc, its kin and pthread_create
- * through here. */
+/* Failures on demand. The linker sends the library's calls of malloc, its kin, the arena and
+ * pthread_create through here. */
 #ifndef TESTS_SUPPORT_FAULTS_H
 #define TESTS_SUPPORT_FAULTS_H
 
@@ -9,7 +9,7 @@
 extern atomic_long faults_until_allocation;
 extern atomic_long faults_until_thread;
 
-/* Allocations less frees, and all allocations. */
+/* The system's allocations less frees, and all allocations. */
 extern atomic_long faults_live;
 extern atomic_long faults_allocations;
 

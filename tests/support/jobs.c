@@ -51,6 +51,15 @@ void test_add(calibval_dataset *dataset, const char *name, const double *values,
         calibval_dataset_add_numbers(dataset, name, values, rows, CALIBVAL_BORROW, &test_error));
 }
 
+const double *test_column(const calibval_dataset *dataset, const char *name)
+{
+    int32_t j = 0;
+    while (strcmp(cv_dataset_column(dataset, j)->name, name) != 0) {
+        assert_true(++j < cv_dataset_column_count(dataset));
+    }
+    return cv_dataset_column(dataset, j)->numbers;
+}
+
 calibval_dataset *test_take(cv_work *work, const calibval_dataset *dataset, const cv_row *rows,
                             int64_t count)
 {

@@ -12,6 +12,9 @@ calibval_dataset *test_dataset(void);
 /* Borrows `values`. */
 void test_add(calibval_dataset *dataset, const char *name, const double *values, int64_t rows);
 
+/* A numeric column, which must be there. */
+const double *test_column(const calibval_dataset *dataset, const char *name);
+
 /* These rows of every numeric column, in this order. */
 calibval_dataset *test_take(cv_work *work, const calibval_dataset *dataset, const cv_row *rows,
                             int64_t count);
