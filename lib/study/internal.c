@@ -1,6 +1,10 @@
 /* Internal validation: the checks and the learner that every method shares. */
 #include "study/internal.h"
 
+#include <string.h>
+
+#include "study/overfitting.h"
+
 #include "base/option_list.h"
 
 static calibval_status settle_bootstrap_options(cv_work *work, cv_options *options)
@@ -28,11 +32,28 @@ static calibval_status settle_bootstrap_options(cv_work *work, cv_options *optio
     return CALIBVAL_OK;
 }
 
+/* The two are fitted together, and the intercept's interval needs the slope's. */
+static calibval_status ask_for_slope_with_intercept(cv_work *work, cv_texts *measures)
+{
+    for (int32_t i = 0; i < measures->count; i++) {
+        if (cv_same_word(measures->items[i], "calibration_intercept")) {
+            const char **items;
+            CV_NEW(&work->arena, items, measures->count + 1);
+            memcpy(items, measures->items, measures->count * sizeof *items);
+            items[measures->count] = "calibration_slope";
+            *measures = (cv_texts){items, measures->count + 1};
+            break;
+        }
+    }
+    return CALIBVAL_OK;
+}
+
 static calibval_status validate(cv_job *job)
 {
     cv_work *work = &job->work;
     cv_options *options = &job->options;
     bool by_folds = options->method >= CV_METHOD_HOLDOUT;
+    CV_TRY(ask_for_slope_with_intercept(work, &options->measures));
     cv_needs needs = {0};
     CV_TRY(cv_learner_needs(work, job->dataset, options, job->model, &needs));
     CV_TRY(by_folds ? cv_fold_plan_needs(work, options, &needs)
@@ -51,6 +72,10 @@ static calibval_status validate(cv_job *job)
     CV_TRY(cv_learner_create(work, &cohort, options, job->model, &learner));
     calibval_status status = by_folds ? cv_validate_by_folds(job, &learner, &plan)
                                       : cv_validate_by_bootstrap(job, &learner);
+    if (status == CALIBVAL_OK &&
+        (!by_folds || options->method == CV_METHOD_KFOLD || options->method == CV_METHOD_LOO)) {
+        cv_widen_for_overfitting(&learner, by_folds, job->result);
+    }
     cv_learner_release(&learner, &learner.apparent, 1);
     return status;
 }

@@ -122,11 +122,15 @@ static void measures_are_those_of_the_pooled_predictions(void **state)
     calibval_result *external;
     assert_ok(calibval_validator_external(validator, data.dataset, NULL, &external, &test_error));
     const char *const measures[] = {"c_statistic", "brier", "calibration_slope", "ici"};
+    const double widening[] = {1, 0, 2, 0};
     for (int32_t i = 0; i < CV_LENGTH(measures); i++) {
         assert_close(test_measure(result, measures[i], "estimate"),
                      test_measure(external, measures[i], "estimate"), 1e-8);
-        assert_close(test_measure(result, measures[i], "lower"),
-                     test_measure(external, measures[i], "lower"), 1e-8);
+        double signal = test_measure(result, measures[i], "apparent") - (i == 0 ? 0.5 : 0);
+        double overfitted = test_measure(result, measures[i], "optimism") / signal;
+        assert_close(test_measure(result, measures[i], "se"),
+                     test_measure(external, measures[i], "se") * (1 + widening[i] * overfitted),
+                     1e-8);
         assert_close(test_measure(result, measures[i], "fold_mean"),
                      mean_over_folds(result, measures[i]), 1e-12);
         assert_close(test_measure(result, measures[i], "resamples_used"), 4, 0);
