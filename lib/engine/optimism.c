@@ -35,20 +35,20 @@ typedef struct refit {
 static calibval_status measure_refit(cv_work *work, const cv_optimism *self, const refit *one)
 {
     const cv_outcome *outcome = &self->learner->cohort->outcome;
-    double *buffer;
-    CV_NEW(&work->arena, buffer, outcome->rows);
-    const double *weights[] = {[CV_TRAINING] =
-                                   cv_weights_read(work, one->weights, 0, outcome->rows, buffer),
-                               [CV_OUT_OF_BAG] = NULL};
+    cv_weights weights[CV_OUT_OF_BAG + 1] = {[CV_TRAINING] = one->weights};
     if (self->out_of_bag) {
-        CV_TRY(cv_bootstrap_out_of_bag(work, self->plan, one->resample, one->weights, &buffer));
-        weights[CV_OUT_OF_BAG] = buffer;
+        double *left_out;
+        CV_TRY(cv_bootstrap_out_of_bag(work, self->plan, one->resample, one->weights, &left_out));
+        weights[CV_OUT_OF_BAG].scale = left_out;
     }
     cv_mark mark = cv_arena_mark(&work->arena);
     for (int32_t h = 0; h < self->learner->horizons.count; h++) {
         const cv_optimism_horizon *horizon = &self->horizons[h];
         cv_sample test;
-        CV_TRY(cv_sample_create(work, outcome, &one->predictions[h], &test));
+        cv_predictions predictions = one->predictions[h];
+        predictions.timeline = horizon->apparent.timeline;
+        predictions.ranks_only = !one->spreads && cv_request_needs_ranks_only(&horizon->request);
+        CV_TRY(cv_sample_create(work, outcome, &predictions, &test));
         for (int side = CV_TRAINING; side <= (self->out_of_bag ? CV_OUT_OF_BAG : CV_TEST); side++) {
             cv_sample sample = test;
             if (side != CV_TEST) {
@@ -146,6 +146,9 @@ calibval_status cv_optimism_run(cv_work *work, cv_optimism *self)
     for (int32_t h = 0; h < learner->horizons.count; h++) {
         cv_optimism_horizon *horizon = &self->horizons[h];
         const cv_request *request = &horizon->request;
+        if (cv_is_time_to_event(horizon->apparent.outcome.type)) {
+            CV_TRY(cv_sample_keep_timeline(work, &horizon->apparent));
+        }
         horizon->first_value = self->value_count;
         horizon->slot_count = cv_request_slot_count(request);
         self->value_count += horizon->slot_count * (self->out_of_bag ? 3 : 2);

@@ -13,7 +13,7 @@ typedef enum cv_side { CV_TRAINING, CV_TEST, CV_OUT_OF_BAG } cv_side;
 /* One horizon's share of the work. Its values are in the slots of cv_evaluation_slots. */
 typedef struct cv_optimism_horizon {
     cv_request request;
-    cv_sample apparent;
+    cv_sample apparent; /* its timeline serves every resample */
     int64_t first_value;
     int64_t slot_count;
     cv_row *apparent_at; /* each cohort row's place in `apparent`; with `spread`, for instability */

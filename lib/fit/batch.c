@@ -9,7 +9,7 @@
 #include "fit/witness.h"
 #include "numeric/vector.h"
 
-enum { MOST_PASSES = 40, MOST_TILE_ROWS = 256, PANEL = 32 };
+enum { MOST_PASSES = 40 };
 
 /* Where a sample curves less than this share of the full data, it may be separated. */
 #define FLAT 0.03
@@ -72,8 +72,8 @@ calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
     *self = (cv_batch_solver){
         problem, full, {size, size, size}, cv_total_weight(work, weight, rows), 1e-5};
     if (family->quadratic) {
-        /* Passes are cheap here, and a step is measured in the units of the outcome. */
-        self->tolerance = 1e-8 * sqrt(-2 * full->log_likelihood / self->total_weight);
+        /* A step is measured in the units of the outcome. */
+        self->tolerance *= sqrt(-2 * full->log_likelihood / self->total_weight);
     }
     CV_TRY(cv_fit_inverse_information(work, problem, weight, full, &self->inverse.values));
     double *linear;
@@ -123,26 +123,6 @@ static calibval_status score_tile(cv_work *work, const batch *self, int64_t firs
     return CALIBVAL_OK;
 }
 
-/* c = a b, or c += a' b, in blocks that OpenBLAS multiplies without packing them first. */
-static void multiply_in_tiles(const cv_matrix *x, const cv_matrix *b, const cv_matrix *c,
-                              bool transposed)
-{
-    for (int64_t first = 0; first < x->rows; first += MOST_TILE_ROWS) {
-        int64_t rows = CV_MIN(MOST_TILE_ROWS, x->rows - first);
-        cv_matrix tall = cv_matrix_rows(transposed ? b : c, first, rows);
-        for (int32_t j = 0, width; j < x->columns; j += width) {
-            width = x->columns - j <= PANEL + 4 ? x->columns - j : PANEL;
-            cv_matrix panel = {rows, width, x->stride, cv_matrix_column(x, j) + first};
-            cv_matrix small = cv_matrix_rows(transposed ? c : b, j, width);
-            if (transposed) {
-                cv_matrix_multiply_transposed(&panel, &tall, 1, &small);
-            } else {
-                cv_matrix_multiply(&panel, &small, j > 0, &tall);
-            }
-        }
-    }
-}
-
 /* The gradient of each active search. At the start they share one linear predictor. */
 static calibval_status pass(cv_work *work, batch *self, int32_t active, bool at_start)
 {
@@ -157,10 +137,10 @@ static calibval_status pass(cv_work *work, batch *self, int32_t active, bool at_
         cv_matrix tile = cv_matrix_rows(x, first, CV_MIN(self->scores.rows, x->rows - first));
         cv_matrix scores = cv_matrix_rows(&self->scores, 0, tile.rows);
         if (!at_start) {
-            multiply_in_tiles(&tile, &self->coefficients, &scores, false);
+            cv_matrix_multiply_tall(work, &tile, &self->coefficients, &scores);
         }
         CV_TRY(score_tile(work, self, first, &scores, at_start));
-        multiply_in_tiles(&tile, &scores, &self->gradients, true);
+        cv_matrix_add_tall_transposed(work, &tile, &scores, &self->gradients);
     }
     return cv_work_poll(work);
 }
@@ -258,7 +238,7 @@ static calibval_status search_together(cv_work *work, const cv_batch_solver *sol
     const cv_problem *problem = solver->problem;
     int64_t size = problem->x.columns;
     int64_t tile_rows =
-        problem->family->by_row ? CV_MIN(MOST_TILE_ROWS, problem->x.rows) : problem->x.rows;
+        problem->family->by_row ? CV_MIN(CV_TILE_ROWS, problem->x.rows) : problem->x.rows;
     batch self = {solver};
     search *searches;
     CV_NEW(&work->arena, searches, count);

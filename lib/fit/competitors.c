@@ -14,7 +14,7 @@ static calibval_status censoring_curve(cv_work *work, cv_risk_sets *sets, double
     CV_TRY(cv_steps_allocate(work, steps, &sets->censorings.at_risk));
     CV_TRY(cv_steps_allocate(work, steps, &sets->censorings.failing));
     CV_TRY(cv_steps_allocate(work, steps, curve));
-    sets->kernels->sum(steps->code, &whole, 0, sets->weight, NULL, sets->censorings);
+    sets->kernels->sum(steps, &whole, 0, sets->weight, NULL, sets->censorings);
     double survival = (*curve)[0] = 1;
     for (int64_t u = 1; u <= steps->count; u++) {
         double at_risk = sets->censorings.at_risk[u];

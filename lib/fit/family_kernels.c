@@ -33,9 +33,10 @@ CV_INLINE void logistic_rows(const double *observed, const cv_rows rows, const d
         cv_vec weight = cv_load_weights(weights, i, n);
         cv_vec x = cv_load(rows.linear + i, n);
         cv_vec y = cv_load(observed + i, n);
-        cv_vec e = cv_exp_minus_abs(x);
-        cv_vec larger = cv_reciprocal(1.0 + e);
-        cv_vec smaller = e * larger;
+        cv_fraction e = cv_exp_minus_abs(x);
+        cv_vec inverse = cv_reciprocal(e.above + e.below);
+        cv_vec larger = e.below * inverse;
+        cv_vec smaller = e.above * inverse;
         cv_store(rows.score + i, n, weight * cv_select(x >= 0.0, (y - 1.0) + smaller, y - smaller));
         if (curvature) {
             cv_store(curvature + i, n, weight * smaller * larger);
@@ -43,15 +44,15 @@ CV_INLINE void logistic_rows(const double *observed, const cv_rows rows, const d
         if (with_likelihood) {
             cv_vec term = cv_fma(y, x, -cv_max(x, cv_splat(0)));
             if (weights) {
-                term -= cv_log_in_range(1.0 + e);
+                term += cv_log_in_range(1.0 - smaller);
             } else {
-                cv_log_sum_add(&logs, cv_fma(weight, e, cv_splat(1)));
+                cv_log_sum_add(&logs, cv_fma(-weight, smaller, cv_splat(1)));
             }
             likelihood = cv_fma(weight, term, likelihood);
         }
     });
     if (with_likelihood) {
-        *rows.log_likelihood += cv_total(likelihood) - cv_log_sum_total(&logs);
+        *rows.log_likelihood += cv_total(likelihood) + cv_log_sum_total(&logs);
     }
 }
 

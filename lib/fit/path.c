@@ -7,8 +7,6 @@
 #include "fit/secant.h"
 #include "numeric/vector.h"
 
-#define TILE_ROWS 512
-
 /* A variance this small beside the mean square is rounding error. */
 #define CONSTANT_SHARE 1e-11
 
@@ -65,14 +63,40 @@ static double expand(const cv_work *work, const cv_path *path, int32_t size,
     return value;
 }
 
+/* Where rows are independent, only those held out need be scored for their likelihood. */
+static calibval_status score_held_out(cv_work *work, const cv_paths *self, cv_path *path,
+                                      const cv_rows *rows)
+{
+    double observed[CV_TILE_ROWS];
+    double linear[CV_TILE_ROWS];
+    double weight[CV_TILE_ROWS];
+    cv_row at[CV_TILE_ROWS];
+    cv_family family = *self->problem->family;
+    cv_rows held = {
+        0, 0, linear, self->weight ? weight : NULL, linear, NULL, &path->trial.held_out};
+    for (int64_t i = 0; i < rows->count; i++) {
+        at[held.count] = (cv_row)i;
+        held.count += self->fold[rows->first + i] == path->fold;
+    }
+    for (int64_t k = 0; k < held.count; k++) {
+        observed[k] = family.observed[rows->first + at[k]];
+        linear[k] = rows->linear[at[k]];
+        weight[k] = self->weight ? self->weight[rows->first + at[k]] : 1;
+    }
+    family.observed = observed;
+    return family.score(&family, work, &held);
+}
+
 /* Turns a tile of one trial's linear predictor into its scores, and adds to its likelihoods. */
 static calibval_status score_tile(cv_work *work, const cv_paths *self, cv_path *path, cv_rows rows,
                                   double *buffer)
 {
     const cv_family *family = self->problem->family;
-    if (path->fold >= 0) {
+    if (path->fold >= 0 && family->by_row) {
+        CV_TRY(score_held_out(work, self, path, &rows));
+    } else if (path->fold >= 0) {
         cv_rows whole = rows;
-        whole.weight = self->weight ? self->weight + rows.first : NULL;
+        whole.weight = self->weight;
         whole.score = buffer;
         whole.log_likelihood = &path->trial.held_out;
         CV_TRY(family->score(family, work, &whole));
@@ -88,7 +112,7 @@ static calibval_status pass(cv_work *work, const cv_paths *self, cv_path **paths
     const cv_problem *problem = self->problem;
     int32_t size = problem->x.columns;
     int64_t rows = problem->x.rows;
-    int64_t tile = problem->family->by_row ? CV_MIN(TILE_ROWS, rows) : rows;
+    int64_t tile = problem->family->by_row ? CV_MIN(CV_TILE_ROWS, rows) : rows;
     cv_matrix coefficients;
     cv_matrix gradients;
     cv_matrix buffers;
@@ -100,6 +124,7 @@ static calibval_status pass(cv_work *work, const cv_paths *self, cv_path **paths
     for (int32_t k = 0; k < count; k++) {
         memcpy(cv_matrix_column(&coefficients, k), paths[k]->trial.coefficients,
                sizeof(double) * size);
+        memset(cv_matrix_column(&gradients, k), 0, sizeof(double) * size);
         paths[k]->trial.log_likelihood = 0;
         paths[k]->trial.held_out = 0;
     }
@@ -113,11 +138,11 @@ static calibval_status pass(cv_work *work, const cv_paths *self, cv_path **paths
             cv_rows part = {.first = first, .count = x.rows, .linear = column, .score = column};
             CV_TRY(score_tile(work, self, paths[k], part, buffer));
         }
-        cv_matrix_multiply_transposed(&x, &linear, first > 0, &gradients);
+        cv_matrix_add_tall_transposed(work, &x, &linear, &gradients);
     }
     for (int32_t k = 0; k < count; k++) {
         memcpy(paths[k]->trial.gradient, cv_matrix_column(&gradients, k), sizeof(double) * size);
-        paths[k]->trial.held_out -= paths[k]->trial.log_likelihood;
+        paths[k]->trial.held_out -= problem->family->by_row ? 0 : paths[k]->trial.log_likelihood;
     }
     return cv_work_poll(work);
 }

@@ -45,38 +45,8 @@ CV_INLINE cv_vec of_events(const uint32_t *code, cv_vec v)
 #endif
 }
 
-/* The lanes that hold the first row of a step. */
-typedef struct step_starts {
-#if CV_LANES == 8
-    __mmask8 lanes;
-    __mmask8 packed;
-    int64_t first_step;
-#else
-    int64_t step[CV_LANES];
-#endif
-} step_starts;
-
-CV_INLINE step_starts find_starts(const uint32_t *code, int n)
-{
-    step_starts starts;
-#if CV_LANES == 8
-    __m256i changed = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)code),
-                                       _mm256_loadu_si256((const __m256i *)(code - 1)));
-    uint32_t before = code[-1] >> 1;
-    starts.lanes =
-        _mm256_mask_test_epi32_mask((__mmask8)((1U << n) - 1), changed, _mm256_set1_epi32(~1));
-    starts.packed = (__mmask8)((1U << ((code[n - 1] >> 1) - before)) - 1);
-    starts.first_step = before + 1;
-#else
-    for (int lane = 0; lane < CV_LANES; lane++) {
-        starts.step[lane] = code[CV_MIN(lane, n - 1)] >> 1;
-    }
-#endif
-    return starts;
-}
-
-/* Adds to `later` each lane and those after it, and stores that at the first row of each step. */
-CV_INLINE void sum_backward(step_starts starts, cv_vec v, cv_vec *later, double *per_step)
+/* Adds the lanes to `later`, and stores for each lane the sum from it to the band's end. */
+CV_INLINE void sum_backward(cv_vec v, cv_vec *later, double *sums)
 {
     const cv_vec zero = {0};
 #if CV_LANES == 8
@@ -89,17 +59,8 @@ CV_INLINE void sum_backward(step_starts starts, cv_vec v, cv_vec *later, double 
 #else
     v += __builtin_shufflevector(v, zero, 1, 2);
 #endif
-    cv_vec whole = cv_splat(v[0]);
-    v += *later;
-    *later += whole;
-#if CV_LANES == 8
-    _mm512_mask_storeu_pd(per_step + starts.first_step, starts.packed,
-                          _mm512_maskz_compress_pd(starts.lanes, v));
-#else
-    for (int lane = CV_LANES - 1; lane >= 0; lane--) {
-        per_step[starts.step[lane]] = v[lane];
-    }
-#endif
+    cv_store(sums, CV_LANES, v + *later);
+    *later += cv_splat(v[0]);
 }
 
 /* Each row's value of its own step. */
@@ -117,26 +78,30 @@ CV_INLINE cv_vec at_steps(const uint32_t *code, const double *per_step)
 #endif
 }
 
-/* From sums over a step and the band's later ones to sums over the step alone. */
-static void take_differences(const cv_band *band, double *per_step)
+/* The rows that end at `end`, in a band that is cut into tiles from its start. */
+static cv_band tile_before(const cv_band *band, int64_t end)
 {
-    double *sums = per_step + band->first_step;
-    CV_EACH_VECTOR(k, n, band->end_step - band->first_step - 1,
-                   cv_store(sums + k, n, cv_load(sums + k, n) - cv_load(sums + k + 1, n)););
+    return (cv_band){band->first_row + (end - 1 - band->first_row) / TILE * TILE, end};
 }
 
-/* Two short loops over a tile keep more rows in flight than one long loop does. */
-static double weigh(const uint32_t *code, const cv_band *band, double later, cv_weighing *weighing)
+/* A step's sums are those from its first row. Over its events alone, the next step's come off. Two
+ * short loops over a tile keep more rows in flight than one long loop does. */
+static double weigh(const cv_steps *steps, const cv_band *band, double later, cv_weighing *weighing)
 {
     const cv_weighing in = *weighing;
+    const uint32_t *code = steps->code;
+    const cv_row *first_row = steps->first_row;
     const double shift = band->shift;
+    _Alignas(cv_vec) double from_row[3][TILE];
     cv_vec at_risk = cv_splat(later);
     cv_vec failing = {0};
     cv_vec events = {0};
     cv_vec event_linear = {0};
     cv_vec widest = {0};
-    for (int64_t end = band->end_row; end > band->first_row;) {
-        const cv_band tile = {band->first_row + (end - 1 - band->first_row) / TILE * TILE, end};
+    double later_failing = 0;
+    double later_events = 0;
+    for (int64_t end = band->end_row, step = band->end_step - 1; end > band->first_row;) {
+        const cv_band tile = tile_before(band, end);
         EACH_VECTOR_BACKWARD(&tile, {
             cv_vec weight = cv_load_weights(in.weight, i, n);
             cv_vec linear = cv_select(weight > 0.0, cv_load(in.linear + i, n) - shift, cv_splat(0));
@@ -147,36 +112,53 @@ static double weigh(const uint32_t *code, const cv_band *band, double later, cv_
             cv_store(in.relative + i, n, weight * cv_exp_in_range(held));
         });
         EACH_VECTOR_BACKWARD(&tile, {
-            step_starts starts = find_starts(code + i, n);
             cv_vec relative = cv_load(in.relative + i, n);
             cv_vec event_relative = of_events(code + i, relative);
             cv_vec event_weight = of_events(code + i, cv_load_weights(in.weight, i, n));
-            sum_backward(starts, relative, &at_risk, in.sums.at_risk);
-            sum_backward(starts, event_relative, &failing, in.sums.failing);
-            sum_backward(starts, event_weight, &events, in.events);
+            sum_backward(relative, &at_risk, &from_row[0][i - first]);
+            sum_backward(event_relative, &failing, &from_row[1][i - first]);
+            sum_backward(event_weight, &events, &from_row[2][i - first]);
         });
+        for (; step >= band->first_step && first_row[step] >= tile.first_row; step--) {
+            int64_t row = first_row[step] - tile.first_row;
+            in.sums.at_risk[step] = from_row[0][row];
+            in.sums.failing[step] = from_row[1][row] - later_failing;
+            in.events[step] = from_row[2][row] - later_events;
+            later_failing = from_row[1][row];
+            later_events = from_row[2][row];
+        }
         end = tile.first_row;
     }
-    take_differences(band, in.sums.failing);
-    take_differences(band, in.events);
     weighing->event_linear += cv_total(event_linear);
     weighing->outside |= cv_any(widest > CV_BAND_WIDTH);
     return at_risk[0];
 }
 
-static double sum(const uint32_t *code, const cv_band *band, double later, const double *relative,
+static double sum(const cv_steps *steps, const cv_band *band, double later, const double *relative,
                   const double *x, cv_step_sums sums)
 {
+    const uint32_t *code = steps->code;
+    const cv_row *first_row = steps->first_row;
+    _Alignas(cv_vec) double from_row[2][TILE];
     cv_vec at_risk = cv_splat(later);
     cv_vec failing = {0};
-    EACH_VECTOR_BACKWARD(band, {
-        cv_vec value = cv_load_weights(relative, i, n) * cv_load_weights(x, i, n);
-        cv_vec event_value = of_events(code + i, value);
-        step_starts starts = find_starts(code + i, n);
-        sum_backward(starts, value, &at_risk, sums.at_risk);
-        sum_backward(starts, event_value, &failing, sums.failing);
-    });
-    take_differences(band, sums.failing);
+    double later_failing = 0;
+    for (int64_t end = band->end_row, step = band->end_step - 1; end > band->first_row;) {
+        const cv_band tile = tile_before(band, end);
+        EACH_VECTOR_BACKWARD(&tile, {
+            cv_vec value = cv_load_weights(relative, i, n) * cv_load_weights(x, i, n);
+            cv_vec event_value = of_events(code + i, value);
+            sum_backward(value, &at_risk, &from_row[0][i - first]);
+            sum_backward(event_value, &failing, &from_row[1][i - first]);
+        });
+        for (; step >= band->first_step && first_row[step] >= tile.first_row; step--) {
+            int64_t row = first_row[step] - tile.first_row;
+            sums.at_risk[step] = from_row[0][row];
+            sums.failing[step] = from_row[1][row] - later_failing;
+            later_failing = from_row[1][row];
+        }
+        end = tile.first_row;
+    }
     return at_risk[0];
 }
 

@@ -1,7 +1,7 @@
 /* The passes behind risk_sets.h.
  *
  * A step is a time with events; steps count from 1. A row's code is twice the last step at which it
- * is at risk, plus 1 if it is an event there. code[-1] is 0. Codes and arrays per step may be read
+ * is at risk, plus 1 if it is an event there. Codes and arrays per step may be read
  * CV_RISK_SET_PADDING elements past their end. */
 #ifndef CV_FIT_RISK_SET_KERNELS_H
 #define CV_FIT_RISK_SET_KERNELS_H
@@ -12,6 +12,13 @@
 
 /* How far a linear predictor may lie from its band's shift. */
 #define CV_BAND_WIDTH 100.0
+
+/* The times of one kind of event. */
+typedef struct cv_steps {
+    int64_t count;
+    const uint32_t *code;
+    const cv_row *first_row; /* per step */
+} cv_steps;
 
 /* Whole steps whose relative hazards are on one scale, exp(linear - shift). */
 typedef struct cv_band {
@@ -48,8 +55,9 @@ typedef struct cv_weighing {
 typedef struct cv_risk_set_kernels {
     /* These two take the sum over later bands, and return it with this band added. `sum` adds up
      * relative * x, where NULL stands for ones. */
-    double (*weigh)(const uint32_t *code, const cv_band *band, double later, cv_weighing *weighing);
-    double (*sum)(const uint32_t *code, const cv_band *band, double later, const double *relative,
+    double (*weigh)(const cv_steps *steps, const cv_band *band, double later,
+                    cv_weighing *weighing);
+    double (*sum)(const cv_steps *steps, const cv_band *band, double later, const double *relative,
                   const double *x, cv_step_sums sums);
 
     /* Fills `terms` for steps 1 to `steps`. `ties` is NULL for Breslow's rule. Returns the sum of

@@ -72,7 +72,7 @@ static void weigh_bands(const cv_risk_sets *self, cv_weighing *weighing)
     double later = 0;
     weighing->event_linear = 0;
     for (int64_t b = self->band_count - 1; b >= 0; b--) {
-        later = self->kernels->weigh(self->stratum->events.code, self->bands + b,
+        later = self->kernels->weigh(&self->stratum->events, self->bands + b,
                                      later * decay(self, b), weighing);
     }
 }
@@ -153,8 +153,8 @@ void cv_risk_sets_sum(const cv_risk_sets *self, const double *x, cv_step_sums su
 {
     double later = 0;
     for (int64_t b = self->band_count - 1; b >= 0; b--) {
-        later = self->kernels->sum(self->stratum->events.code, self->bands + b,
-                                   later * decay(self, b), self->relative, x, sums);
+        later = self->kernels->sum(&self->stratum->events, self->bands + b, later * decay(self, b),
+                                   self->relative, x, sums);
     }
     if (self->stratum->competitor_count > 0) {
         cv_competitors_sum(self, x, sums.at_risk);

@@ -26,7 +26,7 @@ static calibval_status find_steps(cv_work *work, const cv_stratum *self, const d
 {
     uint32_t *code;
     CV_NEW(&work->arena, code, 1 + self->rows + CV_RISK_SET_PADDING);
-    *code++ = 0;
+    *code++ = 0; /* so that the first row has one before it */
     const double *time = self->time;
     int64_t within = self->rows_within;
 
@@ -44,13 +44,17 @@ static calibval_status find_steps(cv_work *work, const cv_stratum *self, const d
         code[i] = 2 * later_steps - event;
     }
     uint32_t count = later_steps + seen;
-    for (int64_t i = 0; i < within; i++) {
+    cv_row *first_row;
+    CV_NEW(&work->arena, first_row, count + 1);
+    first_row[count] = (cv_row)within;
+    for (int64_t i = within - 1; i >= 0; i--) {
         code[i] = 2 * count - code[i];
+        first_row[code[i] >> 1] = (cv_row)i;
     }
     for (int64_t i = within, end = self->rows + CV_RISK_SET_PADDING; i < end; i++) {
         code[i] = 2 * count + outlasting;
     }
-    *steps = (cv_steps){count, code};
+    *steps = (cv_steps){count, code, first_row};
     return CALIBVAL_OK;
 }
 

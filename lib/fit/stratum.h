@@ -3,15 +3,10 @@
 #define CV_FIT_STRATUM_H
 
 #include "fit/hazard.h"
+#include "fit/risk_set_kernels.h"
 
 /* What counts as one of the tied events in Efron's rule. */
 typedef enum cv_tie_count { CV_TIED_NONE, CV_TIED_COPIES, CV_TIED_ROWS } cv_tie_count;
-
-/* The times of one kind of event, and the rows' codes as in risk_set_kernels.h. */
-typedef struct cv_steps {
-    int64_t count;
-    const uint32_t *code;
-} cv_steps;
 
 /* For Fine-Gray: a row with a competing event, which stays in the later risk sets. */
 typedef struct cv_competitor {

@@ -184,14 +184,8 @@ CV_INLINE cv_line_sums line_pass(const cv_sample *sample, double centre, bool re
     CV_EACH_VECTOR(i, n, sample->outcome.rows, {
         cv_vec w = cv_load_weights(sample->outcome.weight, i, n);
         cv_vec x = cv_load(sample->linear + i, n) - centre;
-        cv_vec q;
-        if (refit) {
-            cv_vec negative = cv_fma(x, cv_splat(-b), cv_splat(-a));
-            q = 1.0 /
-                (1.0 + cv_exp_in_range(cv_min(cv_max(negative, cv_splat(-600)), cv_splat(600))));
-        } else {
-            q = cv_load(sample->predicted + i, n);
-        }
+        cv_vec q = refit ? cv_expit_in_fit(cv_fma(x, cv_splat(b), cv_splat(a)))
+                         : cv_load(sample->predicted + i, n);
         cv_vec residual = w * (cv_load(sample->outcome.observed + i, n) - q);
         cv_vec curvature = w * cv_fma(-q, q, q);
         cv_vec skew = curvature * cv_fma(q, cv_splat(-2), cv_splat(1));

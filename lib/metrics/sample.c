@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "metrics/timeline.h"
 #include "numeric/sort.h"
 #include "numeric/vector.h"
 
@@ -89,16 +90,35 @@ calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
     return CALIBVAL_OK;
 }
 
-calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, const double *weight,
+calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, cv_weights weights,
                                    cv_sample *reweighted)
 {
+    const cv_vector_kernels *vector = cv_vector_kernels_for(work);
+    int64_t rows = sample->outcome.rows;
     *reweighted = *sample;
-    reweighted->outcome.weight = weight;
     reweighted->own_fit = false;
-    if (!sample->source) {
-        return CALIBVAL_OK;
+    if (sample->source) {
+        CV_TRY(cv_take_numbers(work, sample->source, rows, &weights.scale));
     }
-    return cv_take_numbers(work, sample->source, sample->outcome.rows, &reweighted->outcome.weight);
+    if (sample->source && weights.count) {
+        /* Bytes stay in the cache while they are read out of order. */
+        uint8_t *count;
+        CV_NEW(&work->arena, count, rows);
+        vector->gather_bytes(weights.count, sample->source, rows, count);
+        weights.count = count;
+    }
+    double *buffer;
+    CV_NEW(&work->arena, buffer, weights.count ? rows : 0);
+    reweighted->outcome.weight = cv_weights_read(work, weights, 0, rows, buffer);
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_sample_keep_timeline(cv_work *work, cv_sample *sample)
+{
+    cv_timeline *timeline;
+    CV_NEW(&work->arena, timeline, 1);
+    sample->timeline = timeline;
+    return cv_timeline_create(work, &sample->outcome, sample->horizon, timeline);
 }
 
 int64_t cv_sample_count_below(const cv_sample *sample, const double *values, double bound)

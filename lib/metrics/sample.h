@@ -3,6 +3,7 @@
 #define CV_METRICS_SAMPLE_H
 
 #include "data/cohort.h"
+#include "fit/weights.h"
 
 /* One model's predictions, a value per row. Give what is known; cv_sample_create adds the rest. */
 typedef struct cv_predictions {
@@ -67,7 +68,10 @@ calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
 
 /* The same rows under other weights, given in the order before arranging: one linear pass. They
  * replace the sample's weights, and `own_fit` is cleared. */
-calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, const double *weight,
+calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, cv_weights weights,
                                    cv_sample *reweighted);
+
+/* Time to event only: makes the timeline once, for a sample that is reweighted many times. */
+calibval_status cv_sample_keep_timeline(cv_work *work, cv_sample *sample);
 
 #endif

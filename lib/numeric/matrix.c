@@ -44,6 +44,51 @@ void cv_matrix_multiply_transposed(const cv_matrix *a, const cv_matrix *b, doubl
     product(true, a, b, keep, c);
 }
 
+/* With AVX-512, OpenBLAS multiplies small blocks where they lie. With AVX2 it packs them first, and
+ * our own kernels are faster. */
+static bool packs_small_blocks(const cv_work *work)
+{
+    return work->instruction_set == CV_ISA_AVX2;
+}
+
+static void multiply_in_blocks(const cv_work *work, bool transposed, const cv_matrix *x,
+                               const cv_matrix *b, const cv_matrix *c)
+{
+    enum { PANEL = 30 };
+    for (int64_t first = 0; first < x->rows; first += CV_TILE_ROWS) {
+        int64_t rows = CV_MIN(CV_TILE_ROWS, x->rows - first);
+        cv_matrix tall = cv_matrix_rows(transposed ? b : c, first, rows);
+        for (int32_t j = 0, width; j < x->columns; j += width) {
+            width = x->columns - j <= PANEL + 6 ? x->columns - j : PANEL;
+            cv_matrix panel = {rows, width, x->stride, cv_matrix_column(x, j) + first};
+            cv_matrix small = cv_matrix_rows(transposed ? c : b, j, width);
+            if (!transposed) {
+                product(false, &panel, &small, j > 0, &tall);
+            } else if (packs_small_blocks(work)) {
+                cv_matrix_kernels_for(work)->add_dots(&panel, &tall, &small);
+            } else {
+                product(true, &panel, &tall, 1, &small);
+            }
+        }
+    }
+}
+
+void cv_matrix_multiply_tall(const cv_work *work, const cv_matrix *x, const cv_matrix *b,
+                             const cv_matrix *c)
+{
+    if (packs_small_blocks(work)) {
+        cv_matrix_predict(work, x, b, NULL, c);
+    } else {
+        multiply_in_blocks(work, false, x, b, c);
+    }
+}
+
+void cv_matrix_add_tall_transposed(const cv_work *work, const cv_matrix *x, const cv_matrix *b,
+                                   const cv_matrix *c)
+{
+    multiply_in_blocks(work, true, x, b, c);
+}
+
 void cv_matrix_predict(const cv_work *work, const cv_matrix *x, const cv_matrix *coefficients,
                        const double *offset, const cv_matrix *out)
 {
@@ -72,7 +117,8 @@ calibval_status cv_matrix_add_cross_product(cv_work *work, const cv_matrix *x, c
 {
     const int64_t tile_rows = 256;
     int32_t size = x->columns;
-    int32_t panel = size <= 150 && work->instruction_set == CV_ISA_AVX512 ? 8 : 48;
+    bool own = size <= 150 && packs_small_blocks(work);
+    int32_t panel = own ? 4 : size <= 150 && work->instruction_set == CV_ISA_AVX512 ? 8 : 48;
     cv_mark mark = cv_arena_mark(&work->arena);
     cv_matrix weighted;
     CV_TRY(cv_matrix_create(work, tile_rows, CV_MIN(panel, size), &weighted));
@@ -90,8 +136,12 @@ calibval_status cv_matrix_add_cross_product(cv_work *work, const cv_matrix *x, c
                 right.stride = weighted.stride;
                 right.values = weighted.values;
             }
-            product(true, &left, &right, 1,
-                    &(cv_matrix){size - j, right.columns, size, out + (int64_t)j * size + j});
+            cv_matrix block = {size - j, right.columns, size, out + (int64_t)j * size + j};
+            if (own) {
+                cv_matrix_kernels_for(work)->add_dots(&left, &right, &block);
+            } else {
+                product(true, &left, &right, 1, &block);
+            }
         }
     }
     cv_arena_rewind(&work->arena, mark);

@@ -31,6 +31,13 @@ void cv_matrix_multiply(const cv_matrix *a, const cv_matrix *b, double keep, con
 void cv_matrix_multiply_transposed(const cv_matrix *a, const cv_matrix *b, double keep,
                                    const cv_matrix *c);
 
+/* c = x b, and c += x' b, where x is tall and b has a few dozen columns. */
+#define CV_TILE_ROWS 240
+void cv_matrix_multiply_tall(const cv_work *work, const cv_matrix *x, const cv_matrix *b,
+                             const cv_matrix *c);
+void cv_matrix_add_tall_transposed(const cv_work *work, const cv_matrix *x, const cv_matrix *b,
+                                   const cv_matrix *c);
+
 /* out = x coefficients + offset, with a column of `out` for each column of `coefficients`. Equal
  * rows get equal bits. `offset` may be NULL. */
 void cv_matrix_predict(const cv_work *work, const cv_matrix *x, const cv_matrix *coefficients,

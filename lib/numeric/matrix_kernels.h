@@ -8,6 +8,8 @@
 typedef struct cv_matrix_kernels {
     void (*predict)(const cv_matrix *x, const cv_matrix *coefficients, const double *offset,
                     const cv_matrix *out);
+    /* c += a' b, for a tile of rows. */
+    void (*add_dots)(const cv_matrix *a, const cv_matrix *b, const cv_matrix *c);
 } cv_matrix_kernels;
 
 CV_DECLARE_KERNELS(cv_matrix_kernels)

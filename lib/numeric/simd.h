@@ -220,6 +220,15 @@ CV_INLINE cv_vec cv_last_lane(cv_vec v)
 #define CV_LN2_LOW 0x1.a39ef35793c76p-33
 #define CV_ROUNDER 0x1.8p52 /* adding it leaves the nearest whole number in the low bits */
 
+/* x = k log 2 + rest, with k whole. Adding `power` to a number's bits multiplies it by 2^k. */
+CV_INLINE cv_vec cv_exp_reduce(cv_vec x, cv_bits *power)
+{
+    cv_vec shifted = cv_fma(x, cv_splat(M_LOG2E), cv_splat(CV_ROUNDER));
+    cv_vec k = shifted - CV_ROUNDER;
+    *power = (cv_bits)shifted << 52;
+    return cv_fma(k, cv_splat(-CV_LN2_LOW), cv_fma(k, cv_splat(-CV_LN2_HIGH), x));
+}
+
 /* exp(x) to 2 ulp for x from -708 to 709: 2^k times a polynomial in the rest. With AVX-512, k
  * moves in sixteenths, read from a table in two registers, which halves the polynomial. */
 CV_INLINE cv_vec cv_exp_in_range(cv_vec x)
@@ -243,28 +252,42 @@ CV_INLINE cv_vec cv_exp_in_range(cv_vec x)
     p = cv_fma(p, r, cv_splat(1));
     return _mm512_scalef_pd(cv_fma(p, base * r, base), k);
 #else
-    static const double terms[] = {1.0 / 479001600,
-                                   1.0 / 39916800,
-                                   1.0 / 3628800,
-                                   1.0 / 362880,
-                                   1.0 / 40320,
-                                   1.0 / 5040,
-                                   1.0 / 720,
-                                   1.0 / 120,
-                                   1.0 / 24,
-                                   1.0 / 6,
-                                   0.5,
-                                   1,
-                                   1};
-    cv_vec shifted = cv_fma(x, cv_splat(M_LOG2E), cv_splat(CV_ROUNDER));
-    cv_vec k = shifted - CV_ROUNDER;
-    cv_vec r = cv_fma(k, cv_splat(-CV_LN2_LOW), cv_fma(k, cv_splat(-CV_LN2_HIGH), x));
-    cv_vec p = cv_splat(1.0 / 6227020800);
-#pragma GCC unroll 13
-    for (int i = 0; i < 13; i++) {
-        p = cv_fma(p, r, cv_splat(terms[i]));
+    static const double terms[2][6] = {
+        {1.0 / 479001600, 1.0 / 3628800, 1.0 / 40320, 1.0 / 720, 1.0 / 24, 0.5},
+        {1.0 / 6227020800, 1.0 / 39916800, 1.0 / 362880, 1.0 / 5040, 1.0 / 120, 1.0 / 6}};
+    cv_bits power;
+    cv_vec r = cv_exp_reduce(x, &power);
+    cv_vec z = r * r;
+    cv_vec even = cv_splat(terms[0][0]); /* two chains, which the processor runs side by side */
+    cv_vec odd = cv_splat(terms[1][0]);
+#pragma GCC unroll 5
+    for (int i = 1; i < 6; i++) {
+        even = cv_fma(even, z, cv_splat(terms[0][i]));
+        odd = cv_fma(odd, z, cv_splat(terms[1][i]));
     }
-    return (cv_vec)((cv_bits)p + ((cv_bits)shifted << 52));
+    return (cv_vec)((cv_bits)(1.0 + cv_fma(cv_fma(odd, r, even), z, r)) + power);
+#endif
+}
+
+/* exp(x) as above / below, in the same range. The logistic function divides anyway, and Pade's
+ * fraction of degree 6 is half the work of the polynomial. */
+typedef struct cv_fraction {
+    cv_vec above;
+    cv_vec below;
+} cv_fraction;
+
+CV_INLINE cv_fraction cv_exp_fraction(cv_vec x)
+{
+#if CV_LANES == 8
+    return (cv_fraction){cv_exp_in_range(x), cv_splat(1)};
+#else
+    cv_bits power;
+    cv_vec r = cv_exp_reduce(x, &power);
+    cv_vec z = r * r;
+    cv_vec even = cv_fma(z, cv_splat(1.0 / 665280), cv_splat(1.0 / 792));
+    even = cv_fma(cv_fma(even, z, cv_splat(5.0 / 44)), z, cv_splat(1));
+    cv_vec odd = cv_fma(cv_fma(z, cv_splat(1.0 / 15840), cv_splat(1.0 / 66)), z, cv_splat(0.5));
+    return (cv_fraction){(cv_vec)((cv_bits)cv_fma(odd, r, even) + power), cv_fma(-odd, r, even)};
 #endif
 }
 
@@ -278,15 +301,24 @@ CV_INLINE cv_vec cv_exp(cv_vec x)
 }
 
 /* exp(-|x|), from which the logistic functions follow without overflow. At least exp(-708). */
-CV_INLINE cv_vec cv_exp_minus_abs(cv_vec x)
+CV_INLINE cv_fraction cv_exp_minus_abs(cv_vec x)
 {
-    return cv_exp_in_range(cv_max((cv_vec)((cv_mask)x | INT64_MIN), cv_splat(-708)));
+    return cv_exp_fraction(cv_max(cv_splat(-708), (cv_vec)((cv_mask)x | INT64_MIN)));
 }
 
 CV_INLINE cv_vec cv_expit_vector(cv_vec x)
 {
-    cv_vec e = cv_exp(-cv_abs(x));
-    return cv_select(x >= 0.0, cv_splat(1), e) / (1.0 + e);
+    cv_fraction e = cv_exp_minus_abs(x);
+    cv_vec p = cv_select(x >= 0.0, e.below, e.above) / (e.above + e.below);
+    /* NOLINTNEXTLINE(misc-redundant-expression): true of NaN */
+    return cv_select(x != x, x, (cv_vec)((cv_mask)p & (x >= -708.0)));
+}
+
+/* The same within a fit, where x is not NaN and exp(-600) is as good as 0. */
+CV_INLINE cv_vec cv_expit_in_fit(cv_vec x)
+{
+    cv_fraction e = cv_exp_fraction(cv_min(cv_max(x, cv_splat(-600)), cv_splat(600)));
+    return e.above / (e.above + e.below);
 }
 
 /* log(x) to 2 ulp for positive, finite, normal x: with x = 2^k (1 + f) and s = f / (2 + f),
@@ -299,11 +331,15 @@ CV_INLINE cv_vec cv_log_in_range(cv_vec x)
     cv_vec f = (cv_vec)((moved & 0x000fffffffffffffULL) + root_half) - 1.0;
     cv_vec s = f / (2.0 + f);
     cv_vec z = s * s;
-    cv_vec p = cv_splat(2.0 / 21);
-#pragma GCC unroll 9
-    for (int odd = 19; odd >= 3; odd -= 2) {
-        p = cv_fma(p, z, cv_splat(2.0 / odd));
+    cv_vec zz = z * z;
+    cv_vec high = cv_splat(2.0 / 21);
+    cv_vec low = cv_splat(2.0 / 19);
+#pragma GCC unroll 4
+    for (int odd = 17; odd >= 5; odd -= 4) {
+        high = cv_fma(high, zz, cv_splat(2.0 / odd));
+        low = cv_fma(low, zz, cv_splat(2.0 / (odd - 2)));
     }
+    cv_vec p = cv_fma(high, z, low);
     cv_vec rest = cv_fma(s, cv_fma(p, z, -f), k * CV_LN2_LOW);
     return cv_fma(k, cv_splat(CV_LN2_HIGH), f + rest);
 }

@@ -31,6 +31,7 @@ typedef struct cv_vector_kernels {
 
     /* out[i] = x[rows[i]]. */
     void (*gather)(const double *x, const cv_row *rows, int64_t count, double *out);
+    void (*gather_bytes)(const uint8_t *x, const cv_row *rows, int64_t count, uint8_t *out);
 
     /* out = counts * scale, where a NULL `scale` stands for ones. */
     void (*widen)(const uint8_t *counts, const double *scale, int64_t count, double *out);

@@ -106,7 +106,16 @@ static void gather(const double *x, const cv_row *rows, int64_t count, double *o
         cv_store(out + i, CV_LANES, _mm512_mask_i32gather_pd(cv_splat(0), 0xff, at, x, 8));
     }
 #endif
+#pragma GCC unroll 8
     for (; i < count; i++) {
+        out[i] = x[rows[i]];
+    }
+}
+
+static void gather_bytes(const uint8_t *x, const cv_row *rows, int64_t count, uint8_t *out)
+{
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) {
         out[i] = x[rows[i]];
     }
 }
@@ -114,6 +123,7 @@ static void gather(const double *x, const cv_row *rows, int64_t count, double *o
 static void widen(const uint8_t *counts, const double *scale, int64_t count, double *out)
 {
     int64_t i = 0;
+#pragma GCC unroll 4
     for (; i + CV_LANES <= count; i += CV_LANES) {
         cv_vec v = cv_load_counts(counts + i, CV_LANES);
         cv_store(out + i, CV_LANES, scale ? v * cv_load(scale + i, CV_LANES) : v);
@@ -137,5 +147,6 @@ CV_DEFINE_KERNELS(cv_vector_kernels) = {
     .rescale = rescale,
     .range = range,
     .gather = gather,
+    .gather_bytes = gather_bytes,
     .widen = widen,
 };

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "study/overfitting.h"
 
 #include "base/option_list.h"

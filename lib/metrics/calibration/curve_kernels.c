@@ -59,10 +59,7 @@ CV_INLINE cv_vec combination(const cv_vec *columns, const double *coefficients)
 
 CV_INLINE cv_vec inverse_link(bool logistic, cv_vec linear)
 {
-    if (!logistic) {
-        return linear;
-    }
-    return 1.0 / (1.0 + cv_exp_in_range(cv_min(cv_max(-linear, cv_splat(-600)), cv_splat(600))));
+    return logistic ? cv_expit_in_fit(linear) : linear;
 }
 
 static void spline_sums(const cv_sample *sample, const cv_curve_basis *basis,

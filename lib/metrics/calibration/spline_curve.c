@@ -9,8 +9,9 @@
 
 enum { SIZE = CV_SPLINE_SIZE, QUICK_PASSES = 10 };
 
-/* A Newton step this small leaves an error of about its square. */
-#define LAST_STEP 1e-5
+/* A Newton step this small leaves an error of about its square, and its size in the information. */
+#define LAST_STEP 1e-3
+#define LAST_STEP_FOR_ERRORS 1e-5
 
 typedef struct spline_fit {
     const cv_sample *sample;
@@ -46,7 +47,7 @@ static void leave_out_unused(spline_fit *self)
 }
 
 /* Plain Newton steps from the line. A column that drops out on the way is a sign of separation. */
-static bool fit_quickly(const cv_work *work, spline_fit *self)
+static bool fit_quickly(const cv_work *work, bool errors, spline_fit *self)
 {
     bool binary = self->sample->outcome.type == CV_BINARY;
     int32_t rank = 0;
@@ -55,7 +56,7 @@ static bool fit_quickly(const cv_work *work, spline_fit *self)
         if (!isfinite(size) || self->rank < CV_MAX(rank, 1)) {
             return false;
         }
-        if (!binary || size < LAST_STEP) {
+        if (!binary || size < (errors ? LAST_STEP_FOR_ERRORS : LAST_STEP)) {
             return true;
         }
         rank = self->rank;
@@ -196,21 +197,21 @@ calibval_status cv_spline_curve(cv_work *work, const cv_summary *summary, const 
         self.coefficients[1] = line->slope / self.basis.factor;
     }
     leave_out_unused(&self);
-    bool fitted = fit_quickly(work, &self);
+    bool fitted = fit_quickly(work, evaluation->request->errors, &self);
     if (!fitted && binary) {
         CV_TRY(fit_safely(work, &self, &fitted));
     }
-    if (fitted) {
+    if (fitted && (evaluation->request->errors || cv_wants(evaluation, CV_CURVE_DISTANCES))) {
         CV_NEW(&work->arena, self.smooth, sample->outcome.rows);
         cv_curve_kernels_for(work)->spline_values(sample, &self.basis, self.coefficients,
                                                   self.smooth);
         cv_curve_response response = {propagate, &self};
         CV_TRY(cv_curve_distances(work, sample, self.smooth, &response, evaluation));
-        if (evaluation->request->grid.count > 0) {
-            CV_TRY(read_grid(work, &self, summary->total, evaluation));
-        }
-    } else {
+    }
+    if (!fitted) {
         cv_curve_withhold(evaluation, "the spline has no finite fit; try smoother lowess");
+    } else if (evaluation->request->grid.count > 0) {
+        CV_TRY(read_grid(work, &self, summary->total, evaluation));
     }
     cv_arena_rewind(&work->arena, mark);
     return CALIBVAL_OK;

@@ -64,6 +64,25 @@ static void add_influence(const cv_life_table *table, const cv_pair_side *side, 
     }
 }
 
+/* A third of a resample's rows have no weight, and need not be compared. */
+static calibval_status keep_present(cv_work *work, cv_pair_side *side)
+{
+    const cv_sequence all = *side->rows;
+    cv_sequence present = {0};
+    CV_NEW(&work->arena, present.row, all.count);
+    CV_NEW(&work->arena, present.turn, all.count);
+    for (int64_t k = 0; k < all.count; k++) {
+        present.row[present.count] = all.row[k];
+        present.turn[present.count] = all.turn[k];
+        present.count += side->weight[all.row[k]] > 0;
+    }
+    cv_sequence *kept;
+    CV_NEW(&work->arena, kept, 1);
+    *kept = present;
+    side->rows = kept;
+    return CALIBVAL_OK;
+}
+
 /* In `competed` the event is the later row, so concordant and discordant change places. */
 static calibval_status count_pairs(cv_work *work, const cv_sample *sample,
                                    const cv_life_table *table, const weighting *how, bool slopes,
@@ -73,6 +92,10 @@ static calibval_status count_pairs(cv_work *work, const cv_sample *sample,
     *competed = (cv_pairs){0};
     CV_TRY(side_create(work, table, &timeline->events, how->against_later, &outlasted->earlier));
     CV_TRY(side_create(work, table, &timeline->all, (powers){0, 0}, &outlasted->later));
+    if (!slopes && sample->outcome.weight) {
+        CV_TRY(keep_present(work, &outlasted->earlier));
+        CV_TRY(keep_present(work, &outlasted->later));
+    }
     CV_TRY(cv_pairs_count(work, sample, slopes, outlasted));
     if (timeline->competing.count == 0) {
         return CALIBVAL_OK;

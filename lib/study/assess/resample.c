@@ -24,6 +24,9 @@ static calibval_status arrange(cv_work *work, resampling *self)
     CV_NEW(&work->arena, self->samples, subjects->count);
     for (int32_t i = 0; i < subjects->count; i++) {
         self->samples[i] = subjects->items[i].sample;
+        if (cv_is_time_to_event(first->outcome.type)) {
+            CV_TRY(cv_sample_keep_timeline(work, &self->samples[i]));
+        }
     }
     self->cohort = *subjects->cohort;
     if (!first->source) {
@@ -51,17 +54,13 @@ static calibval_status arrange(cv_work *work, resampling *self)
 static calibval_status run_resample(const resampling *self, cv_work *work, int64_t resample,
                                     double *values)
 {
-    int64_t rows = self->cohort.outcome.rows;
     cv_weights drawn;
-    double *buffer;
     CV_TRY(cv_bootstrap_draw(work, self->plan, resample, &drawn));
-    CV_NEW(&work->arena, buffer, rows);
-    const double *weight = cv_weights_read(work, drawn, 0, rows, buffer);
     for (int32_t i = 0; i < self->subjects->count; i++) {
         const cv_subject *subject = &self->subjects->items[i];
         cv_sample sample;
         cv_evaluation evaluation;
-        CV_TRY(cv_sample_reweight(work, &self->samples[i], weight, &sample));
+        CV_TRY(cv_sample_reweight(work, &self->samples[i], drawn, &sample));
         CV_TRY(cv_evaluate(work, &sample, &subject->request, &evaluation));
         cv_evaluation_slots(&evaluation, values + subject->first_slot);
     }
