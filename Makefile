@@ -30,7 +30,7 @@ validate: tests
 	@set -e; for program in $(BUILD)/bin/simulate_*; do echo "$$program"; $$program; done
 
 # One benchmark alone: make bench BENCH=tests/bench/bootstrap.R
-BENCH ?= $(filter-out tests/bench/common.%,$(sort $(wildcard tests/bench/*.R tests/bench/*.py)))
+BENCH ?= $(filter-out tests/bench/common.%,$(sort $(wildcard tests/bench/*.R tests/bench/*.py))) $(BUILD)/bin/bench_calls
 bench: tests
 	@$(PACKAGES) --into $(ENVS) python r peers julia
 	@echo "job | size | ours | peer | ratio | target"
@@ -39,7 +39,8 @@ bench: tests
 	  case $$script in \
 	    */front_ends.py) $(MAKE) --silent bench-front-ends ;; \
 	    *.R) Rscript $$script ;; \
-	    *) python $$script ;; \
+	    *.py) python $$script ;; \
+	    *) $$script ;; \
 	  esac; \
 	done
 

@@ -4,6 +4,7 @@
 
 #include "engine/fit_facts.h"
 #include "engine/replicate.h"
+#include "metrics/hazard_regression.h"
 
 /* Models predict together, to read the design less often, as far as this many values allow. */
 enum { MOST_PREDICTIONS = 1 << 21 };
@@ -147,7 +148,7 @@ calibval_status cv_optimism_run(cv_work *work, cv_optimism *self)
         cv_optimism_horizon *horizon = &self->horizons[h];
         const cv_request *request = &horizon->request;
         if (cv_is_time_to_event(horizon->apparent.outcome.type)) {
-            CV_TRY(cv_sample_keep_timeline(work, &horizon->apparent));
+            CV_TRY(cv_hazard_prepare_resampling(work, &horizon->apparent));
         }
         horizon->first_value = self->value_count;
         horizon->slot_count = cv_request_slot_count(request);

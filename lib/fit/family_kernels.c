@@ -29,28 +29,39 @@ CV_INLINE void logistic_rows(const double *observed, const cv_rows rows, const d
 {
     cv_vec likelihood = {0};
     cv_log_sum logs = cv_log_sum_start();
-    CV_EACH_VECTOR(i, n, rows.count, {
-        cv_vec weight = cv_load_weights(weights, i, n);
-        cv_vec x = cv_load(rows.linear + i, n);
-        cv_vec y = cv_load(observed + i, n);
-        cv_fraction e = cv_exp_minus_abs(x);
-        cv_vec inverse = cv_reciprocal(e.above + e.below);
-        cv_vec larger = e.below * inverse;
-        cv_vec smaller = e.above * inverse;
-        cv_store(rows.score + i, n, weight * cv_select(x >= 0.0, (y - 1.0) + smaller, y - smaller));
-        if (curvature) {
-            cv_store(curvature + i, n, weight * smaller * larger);
-        }
-        if (with_likelihood) {
-            cv_vec term = cv_fma(y, x, -cv_max(x, cv_splat(0)));
-            if (weights) {
-                term += cv_log_in_range(1.0 - smaller);
-            } else {
-                cv_log_sum_add(&logs, cv_fma(-weight, smaller, cv_splat(1)));
+    cv_fraction fractions[CV_STRETCH / CV_LANES];
+    cv_vec larger[CV_STRETCH / CV_LANES];
+    CV_EACH_STRETCH(first, length, rows.count, {
+        const double *linear = rows.linear + first;
+        CV_EACH_VECTOR(i, n, length, {
+            fractions[(size_t)i / CV_LANES] = cv_exp_minus_abs(cv_load(linear + i, n));
+        });
+        CV_EACH_VECTOR(i, n, length, {
+            cv_vec weight = cv_load_weights(weights, first + i, n);
+            cv_vec x = cv_load(linear + i, n);
+            cv_vec y = cv_load(observed + first + i, n);
+            cv_fraction e = fractions[(size_t)i / CV_LANES];
+            cv_vec inverse = cv_reciprocal(e.above + e.below);
+            cv_vec smaller = e.above * inverse;
+            cv_store(rows.score + first + i, n,
+                     weight * cv_select(x >= 0.0, (y - 1.0) + smaller, y - smaller));
+            if (curvature) {
+                cv_store(curvature + first + i, n, weight * smaller * (e.below * inverse));
             }
-            likelihood = cv_fma(weight, term, likelihood);
-        }
-    });
+            if (with_likelihood) {
+                likelihood = cv_fma(weight, cv_fma(y, x, -cv_max(x, cv_splat(0))), likelihood);
+                larger[(size_t)i / CV_LANES] = cv_pad(1.0 - smaller, n, 1);
+            }
+        });
+        CV_EACH_VECTOR(i, n, with_likelihood ? length : 0, {
+            if (weights) {
+                likelihood = cv_fma(cv_load(weights + first + i, n),
+                                    cv_log_in_range(larger[(size_t)i / CV_LANES]), likelihood);
+            } else {
+                cv_log_sum_add(&logs, larger[(size_t)i / CV_LANES]);
+            }
+        });
+    })
     if (with_likelihood) {
         *rows.log_likelihood += cv_total(likelihood) + cv_log_sum_total(&logs);
     }

@@ -6,8 +6,6 @@
 /* Up to this share of the risk set failing at once, Efron's means follow from a short series. */
 #define SERIES_LIMIT 0.04
 
-#define TILE 512
-
 /* Runs the statement as CV_EACH_VECTOR does, over a band's rows from the last to the first. */
 #define EACH_VECTOR_BACKWARD(band, ...)                                                            \
     do {                                                                                           \
@@ -81,18 +79,17 @@ CV_INLINE cv_vec at_steps(const uint32_t *code, const double *per_step)
 /* The rows that end at `end`, in a band that is cut into tiles from its start. */
 static cv_band tile_before(const cv_band *band, int64_t end)
 {
-    return (cv_band){band->first_row + (end - 1 - band->first_row) / TILE * TILE, end};
+    return (cv_band){band->first_row + (end - 1 - band->first_row) / CV_STRETCH * CV_STRETCH, end};
 }
 
-/* A step's sums are those from its first row. Over its events alone, the next step's come off. Two
- * short loops over a tile keep more rows in flight than one long loop does. */
+/* A step's sums are those from its first row. Over its events alone, the next step's come off. */
 static double weigh(const cv_steps *steps, const cv_band *band, double later, cv_weighing *weighing)
 {
     const cv_weighing in = *weighing;
     const uint32_t *code = steps->code;
     const cv_row *first_row = steps->first_row;
     const double shift = band->shift;
-    _Alignas(cv_vec) double from_row[3][TILE];
+    _Alignas(cv_vec) double from_row[3][CV_STRETCH];
     cv_vec at_risk = cv_splat(later);
     cv_vec failing = {0};
     cv_vec events = {0};
@@ -109,7 +106,11 @@ static double weigh(const cv_steps *steps, const cv_band *band, double later, cv
                 cv_max(cv_min(linear, cv_splat(2 * CV_BAND_WIDTH)), cv_splat(-4 * CV_BAND_WIDTH));
             widest = cv_max(widest, cv_abs(held));
             event_linear = cv_fma(of_events(code + i, weight), linear, event_linear);
-            cv_store(in.relative + i, n, weight * cv_exp_in_range(held));
+            cv_store(&from_row[0][i - first], CV_LANES, held);
+        });
+        EACH_VECTOR_BACKWARD(&tile, {
+            cv_vec held = cv_load(&from_row[0][i - first], CV_LANES);
+            cv_store(in.relative + i, n, cv_load_weights(in.weight, i, n) * cv_exp_in_range(held));
         });
         EACH_VECTOR_BACKWARD(&tile, {
             cv_vec relative = cv_load(in.relative + i, n);
@@ -139,7 +140,7 @@ static double sum(const cv_steps *steps, const cv_band *band, double later, cons
 {
     const uint32_t *code = steps->code;
     const cv_row *first_row = steps->first_row;
-    _Alignas(cv_vec) double from_row[2][TILE];
+    _Alignas(cv_vec) double from_row[2][CV_STRETCH];
     cv_vec at_risk = cv_splat(later);
     cv_vec failing = {0};
     double later_failing = 0;

@@ -1,5 +1,7 @@
 #include "metrics/hazard_regression.h"
 
+#include "metrics/timeline.h"
+
 #include <math.h>
 
 #include "numeric/vector.h"
@@ -19,14 +21,51 @@ calibval_status cv_hazard_regression_create(cv_work *work, const cv_sample *samp
     const cv_outcome *outcome = &sample->outcome;
     const cv_hazard_setup setup = {outcome, sample->horizon, outcome->type == CV_COMPETING, 1,
                                    CV_TIES_EFRON};
-    *self = (cv_hazard_regression){sample};
-    CV_TRY(cv_hazard_family_create(work, &setup, &self->family));
+    const cv_hazard_regression *shared = sample->timeline ? sample->timeline->regression : NULL;
+    *self = (cv_hazard_regression){sample, .null_log_likelihood = NAN};
+    if (!shared) {
+        CV_TRY(cv_hazard_family_create(work, &setup, &self->family));
+    } else if (shared->sample->outcome.weight == outcome->weight) {
+        *self = *shared;
+        self->sample = sample;
+        return CALIBVAL_OK;
+    } else {
+        self->family = shared->family;
+    }
     self->events = cv_hazard_events(work, self->family, outcome->weight);
     self->patients = cv_total_weight(work, outcome->weight, outcome->rows);
     if (self->events == 0) {
         self->withheld = isnan(sample->horizon) ? "no events" : "no events by the horizon";
     }
     return CALIBVAL_OK;
+}
+
+calibval_status cv_hazard_null_log_likelihood(cv_work *work, const cv_hazard_regression *self,
+                                              double *value)
+{
+    const cv_outcome *outcome = &self->sample->outcome;
+    *value = self->null_log_likelihood;
+    if (!isnan(*value)) {
+        return CALIBVAL_OK;
+    }
+    double *zeros;
+    CV_NEW_ZEROED(&work->arena, zeros, outcome->rows);
+    *value = 0;
+    const cv_rows rows = {0, outcome->rows, zeros, outcome->weight, .log_likelihood = value};
+    return self->family->score(self->family, work, &rows);
+}
+
+calibval_status cv_hazard_prepare_resampling(cv_work *work, cv_sample *sample)
+{
+    cv_timeline *timeline;
+    cv_hazard_regression *regression;
+    CV_NEW(&work->arena, timeline, 1);
+    CV_NEW(&work->arena, regression, 1);
+    CV_TRY(cv_timeline_create(work, &sample->outcome, sample->horizon, timeline));
+    CV_TRY(cv_hazard_regression_create(work, sample, regression));
+    timeline->regression = regression;
+    sample->timeline = timeline;
+    return cv_hazard_null_log_likelihood(work, regression, &regression->null_log_likelihood);
 }
 
 calibval_status cv_hazard_linear(cv_work *work, const cv_sample *sample, const double **linear,

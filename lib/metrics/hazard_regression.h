@@ -15,6 +15,9 @@ calibval_status cv_hazard_measures(cv_work *work, const cv_sample *sample,
 /* The calibration curve by spline hazard regression, with its band, and ici and its kin. */
 calibval_status cv_hazard_curve(cv_work *work, const cv_sample *sample, cv_evaluation *evaluation);
 
+/* Gives the sample a timeline that its resamples can share. The sample must then stay in place. */
+calibval_status cv_hazard_prepare_resampling(cv_work *work, cv_sample *sample);
+
 /* The rest is for the modules behind those two. */
 
 #define CV_LIKELIHOOD_R2                                                                           \
@@ -25,8 +28,12 @@ typedef struct cv_hazard_regression {
     const cv_family *family;
     double patients;
     double events;
-    const char *withheld; /* why nothing can be fitted, or NULL */
+    const char *withheld;       /* why nothing can be fitted, or NULL */
+    double null_log_likelihood; /* NaN until it is asked for */
 } cv_hazard_regression;
+
+calibval_status cv_hazard_null_log_likelihood(cv_work *work, const cv_hazard_regression *self,
+                                              double *value);
 
 calibval_status cv_hazard_regression_create(cv_work *work, const cv_sample *sample,
                                             cv_hazard_regression *self);

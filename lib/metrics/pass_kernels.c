@@ -181,25 +181,32 @@ CV_INLINE cv_line_sums line_pass(const cv_sample *sample, double centre, bool re
 {
     cv_vec g0 = {0}, g1 = {0}, h0 = {0}, h1 = {0}, h2 = {0};
     cv_vec t0 = {0}, t1 = {0}, t2 = {0}, t3 = {0};
-    CV_EACH_VECTOR(i, n, sample->outcome.rows, {
-        cv_vec w = cv_load_weights(sample->outcome.weight, i, n);
-        cv_vec x = cv_load(sample->linear + i, n) - centre;
-        cv_vec q = refit ? cv_expit_in_fit(cv_fma(x, cv_splat(b), cv_splat(a)))
-                         : cv_load(sample->predicted + i, n);
-        cv_vec residual = w * (cv_load(sample->outcome.observed + i, n) - q);
-        cv_vec curvature = w * cv_fma(-q, q, q);
-        cv_vec skew = curvature * cv_fma(q, cv_splat(-2), cv_splat(1));
-        cv_vec square = x * x;
-        g0 += residual;
-        g1 = cv_fma(residual, x, g1);
-        h0 += curvature;
-        h1 = cv_fma(curvature, x, h1);
-        h2 = cv_fma(curvature, square, h2);
-        t0 += skew;
-        t1 = cv_fma(skew, x, t1);
-        t2 = cv_fma(skew, square, t2);
-        t3 = cv_fma(skew * x, square, t3);
-    });
+    cv_vec risks[CV_STRETCH / CV_LANES];
+    CV_EACH_STRETCH(first, length, sample->outcome.rows, {
+        CV_EACH_VECTOR(i, n, refit ? length : 0, {
+            cv_vec x = cv_load(sample->linear + first + i, n) - centre;
+            risks[(size_t)i / CV_LANES] = cv_expit_in_fit(cv_fma(x, cv_splat(b), cv_splat(a)));
+        });
+        CV_EACH_VECTOR(i, n, length, {
+            cv_vec w = cv_load_weights(sample->outcome.weight, first + i, n);
+            cv_vec x = cv_load(sample->linear + first + i, n) - centre;
+            cv_vec q =
+                refit ? risks[(size_t)i / CV_LANES] : cv_load(sample->predicted + first + i, n);
+            cv_vec residual = w * (cv_load(sample->outcome.observed + first + i, n) - q);
+            cv_vec curvature = w * cv_fma(-q, q, q);
+            cv_vec skew = curvature * cv_fma(q, cv_splat(-2), cv_splat(1));
+            cv_vec square = x * x;
+            g0 += residual;
+            g1 = cv_fma(residual, x, g1);
+            h0 += curvature;
+            h1 = cv_fma(curvature, x, h1);
+            h2 = cv_fma(curvature, square, h2);
+            t0 += skew;
+            t1 = cv_fma(skew, x, t1);
+            t2 = cv_fma(skew, square, t2);
+            t3 = cv_fma(skew * x, square, t3);
+        });
+    })
     return (cv_line_sums){{cv_total(g0), cv_total(g1)},
                           {cv_total(h0), cv_total(h1), cv_total(h2)},
                           {cv_total(t0), cv_total(t1), cv_total(t2), cv_total(t3)}};

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "metrics/timeline.h"
 #include "numeric/sort.h"
 #include "numeric/vector.h"
 
@@ -111,14 +110,6 @@ calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, cv_we
     CV_NEW(&work->arena, buffer, weights.count ? rows : 0);
     reweighted->outcome.weight = cv_weights_read(work, weights, 0, rows, buffer);
     return CALIBVAL_OK;
-}
-
-calibval_status cv_sample_keep_timeline(cv_work *work, cv_sample *sample)
-{
-    cv_timeline *timeline;
-    CV_NEW(&work->arena, timeline, 1);
-    sample->timeline = timeline;
-    return cv_timeline_create(work, &sample->outcome, sample->horizon, timeline);
 }
 
 int64_t cv_sample_count_below(const cv_sample *sample, const double *values, double bound)

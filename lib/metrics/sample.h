@@ -71,7 +71,4 @@ calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
 calibval_status cv_sample_reweight(cv_work *work, const cv_sample *sample, cv_weights weights,
                                    cv_sample *reweighted);
 
-/* Time to event only: makes the timeline once, for a sample that is reweighted many times. */
-calibval_status cv_sample_keep_timeline(cv_work *work, cv_sample *sample);
-
 #endif

@@ -21,6 +21,7 @@
 /* A sample with its life table. It refers to itself, so it stays where it is made. */
 typedef struct followed {
     cv_sample sample; /* with the timeline, and its horizon */
+    cv_timeline timeline;
     cv_life_table table;
 } followed;
 
@@ -28,7 +29,8 @@ static calibval_status follow(cv_work *work, const cv_sample *sample, bool compl
 {
     self->sample = *sample;
     if (!sample->timeline) {
-        CV_TRY(cv_sample_keep_timeline(work, &self->sample));
+        CV_TRY(cv_timeline_create(work, &sample->outcome, sample->horizon, &self->timeline));
+        self->sample.timeline = &self->timeline;
     }
     if (!isnan(sample->horizon)) {
         self->sample.horizon = self->sample.timeline->horizon;

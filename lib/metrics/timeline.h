@@ -26,6 +26,7 @@ typedef struct cv_timeline {
     cv_sequence all;
     cv_sequence events; /* by the horizon, like the next */
     cv_sequence competing;
+    const struct cv_hazard_regression *regression; /* of the sample that is resampled, or NULL */
 } cv_timeline;
 
 /* `horizon`, or the follow-up time that differs from it only by rounding error. */

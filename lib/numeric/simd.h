@@ -46,6 +46,17 @@ typedef uint64_t cv_bits __attribute__((vector_size(8 * CV_LANES)));
         }                                                                                          \
     } while (0)
 
+/* Runs the statement for each stretch of `count` values, from `first` and of `length`. A long chain
+ * of dependent operations fills the processor's queue, so a kernel is faster as a few short loops
+ * over a stretch, with arrays of CV_STRETCH between them. */
+#define CV_STRETCH 256
+#define CV_EACH_STRETCH(first, length, count, ...)                                                 \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses): names to declare */                             \
+    for (int64_t first = 0, length; (first) < (count); (first) += (length)) {                      \
+        (length) = (count) - (first) < CV_STRETCH ? (count) - (first) : CV_STRETCH;                \
+        __VA_ARGS__                                                                                \
+    }
+
 CV_INLINE cv_vec cv_splat(double x)
 {
     return x - (cv_vec){0};

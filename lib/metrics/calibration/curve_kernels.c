@@ -69,22 +69,32 @@ static void spline_sums(const cv_sample *sample, const cv_curve_basis *basis,
     bool logistic = sample->outcome.type == CV_BINARY;
     cv_vec scores[SIZE] = {{0}};
     cv_vec products[SIZE][SIZE] = {{{0}}};
-    CV_EACH_VECTOR(i, n, sample->outcome.rows, {
-        cv_vec x[SIZE];
-        basis_at(&self, sample->linear + i, n, x);
-        cv_vec w = cv_load_weights(sample->outcome.weight, i, n);
-        cv_vec q = inverse_link(logistic, combination(x, coefficients));
-        cv_vec residual = w * (cv_load(sample->outcome.observed + i, n) - q);
-        cv_vec curvature = logistic ? w * cv_fma(-q, q, q) : w;
-        _Pragma("GCC unroll 4") for (int j = 0; j < SIZE; j++)
-        {
-            scores[j] = cv_fma(residual, x[j], scores[j]);
-            _Pragma("GCC unroll 4") for (int k = j; k < SIZE; k++)
-            {
-                products[j][k] = cv_fma(curvature * x[j], x[k], products[j][k]);
-            }
+    cv_vec columns[CV_STRETCH / CV_LANES][SIZE]; /* the ones give way to the fitted value */
+    CV_EACH_STRETCH(first, length, sample->outcome.rows, {
+        CV_EACH_VECTOR(i, n, length, {
+            cv_vec *x = columns[(size_t)i / CV_LANES];
+            basis_at(&self, sample->linear + first + i, n, x);
+            x[0] = combination(x, coefficients);
+        });
+        for (int64_t v = 0; logistic && v * CV_LANES < length; v++) {
+            columns[v][0] = cv_expit_in_fit(columns[v][0]);
         }
-    });
+        CV_EACH_VECTOR(i, n, length, {
+            const cv_vec *own = columns[(size_t)i / CV_LANES];
+            const cv_vec x[SIZE] = {cv_splat(1), own[1], own[2], own[3]};
+            cv_vec w = cv_load_weights(sample->outcome.weight, first + i, n);
+            cv_vec residual = w * (cv_load(sample->outcome.observed + first + i, n) - own[0]);
+            cv_vec curvature = logistic ? w * cv_fma(-own[0], own[0], own[0]) : w;
+            _Pragma("GCC unroll 4") for (int j = 0; j < SIZE; j++)
+            {
+                scores[j] = cv_fma(residual, x[j], scores[j]);
+                _Pragma("GCC unroll 4") for (int k = j; k < SIZE; k++)
+                {
+                    products[j][k] = cv_fma(curvature * x[j], x[k], products[j][k]);
+                }
+            }
+        });
+    })
 #pragma GCC unroll 4
     for (int j = 0; j < SIZE; j++) {
         gradient[j] = cv_total(scores[j]);

@@ -44,11 +44,8 @@ calibval_status cv_likelihood_r2(cv_work *work, const cv_hazard_regression *regr
 {
     const cv_outcome *outcome = &regression->sample->outcome;
     const cv_family *family = regression->family;
-    double *zeros;
-    double null = 0;
-    CV_NEW_ZEROED(&work->arena, zeros, outcome->rows);
-    const cv_rows rows = {0, outcome->rows, zeros, outcome->weight, .log_likelihood = &null};
-    CV_TRY(family->score(family, work, &rows));
+    double null;
+    CV_TRY(cv_hazard_null_log_likelihood(work, regression, &null));
 
     double ratio = fmax(2 * (fit->log_likelihood - null), 0) / regression->patients;
     double events = regression->events / regression->patients;
@@ -70,6 +67,8 @@ calibval_status cv_likelihood_r2(cv_work *work, const cv_hazard_regression *regr
     double *influence = NULL;
     if (fit->influence) {
         CV_NEW(&work->arena, likelihood.fitted, outcome->rows);
+        double *zeros;
+        CV_NEW_ZEROED(&work->arena, zeros, outcome->rows);
         CV_NEW(&work->arena, likelihood.null, outcome->rows);
         CV_TRY(
             cv_likelihood_influence(work, family, fit->linear, outcome->weight, likelihood.fitted));

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/replicate.h"
+#include "metrics/hazard_regression.h"
 #include "numeric/distribution.h"
 #include "numeric/quantile.h"
 #include "plan/bootstrap.h"
@@ -25,7 +26,7 @@ static calibval_status arrange(cv_work *work, resampling *self)
     for (int32_t i = 0; i < subjects->count; i++) {
         self->samples[i] = subjects->items[i].sample;
         if (cv_is_time_to_event(first->outcome.type)) {
-            CV_TRY(cv_sample_keep_timeline(work, &self->samples[i]));
+            CV_TRY(cv_hazard_prepare_resampling(work, &self->samples[i]));
         }
     }
     self->cohort = *subjects->cohort;
