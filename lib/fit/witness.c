@@ -131,7 +131,13 @@ calibval_status cv_witness_spans(cv_work *work, const cv_witness *witness, cv_we
         held[i] =
             (!weights.count || weights.count[row] > 0) & (!weights.scale || weights.scale[row] > 0);
     }
-    CV_TRY(has_rank(work, witness, held, spans));
+    /* Unless a level is rare, a few more rows than columns are proof enough. */
+    cv_witness few = *witness;
+    few.x.rows = CV_MIN(witness->x.rows, 2 * witness->x.columns + 16);
+    CV_TRY(has_rank(work, &few, held, spans));
+    if (!*spans) {
+        CV_TRY(has_rank(work, witness, held, spans));
+    }
     cv_arena_rewind(&work->arena, mark);
     return CALIBVAL_OK;
 }

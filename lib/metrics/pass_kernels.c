@@ -124,41 +124,48 @@ CV_INLINE cv_vec running_maximum(cv_vec v)
 #endif
 }
 
-/* The weight below a row's score is the running total where its run of ties starts. Totals only
- * grow, so a running maximum carries that along the run. */
-CV_INLINE cv_vec carry_along_ties(cv_mask tied, cv_vec below, cv_vec below_before)
+/* The weight of the earlier rows in each row's run of ties. `earlier` sums the lanes before it, and
+ * the last lane of `run_before` is the weight of the run that the vector before ended with. Sums
+ * only grow, so a running maximum carries that at a run's start along the run. */
+CV_INLINE cv_vec earlier_in_run(cv_mask tied, cv_vec earlier, cv_vec run_before)
 {
-    return running_maximum(cv_select(tied, cv_last_lane(below_before), below));
+    return earlier - running_maximum(cv_select(tied, -cv_last_lane(run_before), earlier));
 }
 
 static cv_pair_sums pairs(const cv_sample *sample)
 {
-    cv_vec events = {0}, others = {0}, concordant = {0}, discordant = {0};
-    cv_vec last_events_below = {0}, last_others_below = {0};
-    cv_vec last_score = cv_splat(NAN);
+    const double *weight = sample->outcome.weight;
+    const double *observed = sample->outcome.observed;
+    const double *scores = sample->score;
+    cv_vec events = {0}, others = {0}, concordant = {0}, ties = {0};
+    cv_vec run_events = {0}, run_others = {0};
     CV_EACH_VECTOR(i, n, sample->outcome.rows, {
-        cv_vec w = cv_load_weights(sample->outcome.weight, i, n);
-        cv_vec event = w * cv_load(sample->outcome.observed + i, n);
+        cv_vec w = cv_load_weights(weight, i, n);
+        cv_vec event = w * cv_load(observed + i, n);
         cv_vec other = w - event;
-        cv_vec event_run = cv_running_total(event);
-        cv_vec other_run = cv_running_total(other);
-        cv_vec events_below = events + (event_run - event);
-        cv_vec others_below = others + (other_run - other);
-        cv_vec score = cv_load(sample->score + i, n);
-        cv_mask tied = score == previous_lanes(last_score, score);
+        cv_vec running = cv_running_total(other);
+        cv_vec below = running - other;
+        cv_vec score = cv_load(scores + i, n);
+        cv_mask tied =
+            score == (i > 0 ? cv_load(scores + i - 1, n) : previous_lanes(cv_splat(NAN), score));
         if (cv_any(tied)) {
-            events_below = carry_along_ties(tied, events_below, last_events_below);
-            others_below = carry_along_ties(tied, others_below, last_others_below);
+            cv_vec tied_events = earlier_in_run(tied, cv_running_total(event) - event, run_events);
+            cv_vec tied_others = earlier_in_run(tied, below, run_others);
+            ties = cv_fma(event, tied_others, cv_fma(other, tied_events, ties));
+            below -= tied_others;
+            run_events = tied_events + event;
+            run_others = tied_others + other;
+        } else {
+            run_events = event;
+            run_others = other;
         }
-        concordant = cv_fma(event, others_below, concordant);
-        discordant = cv_fma(other, events_below, discordant);
-        events += cv_last_lane(event_run);
-        others += cv_last_lane(other_run);
-        last_events_below = events_below;
-        last_others_below = others_below;
-        last_score = score;
+        concordant = cv_fma(event, others + below, concordant);
+        events += event;
+        others += cv_last_lane(running);
     });
-    return (cv_pair_sums){events[0], others[0], cv_total(concordant), cv_total(discordant)};
+    cv_pair_sums sums = {cv_total(events), others[0], cv_total(concordant)};
+    sums.discordant = fmax(sums.events * sums.others - sums.concordant - cv_total(ties), 0);
+    return sums;
 }
 
 /* In sorted order a value is added once per copy below it, and taken away once per copy above. */

@@ -156,41 +156,45 @@ calibval_status cv_bootstrap_create(cv_work *work, const cv_cohort *cohort, cv_o
     return CALIBVAL_OK;
 }
 
-/* Draws `count` times from `count` units. Each block of units that fits the cache gets its share
- * of the draws as a binomial count, and one 64-bit number gives four positions in it, by the
- * batched form of Lemire's multiply and reject. A count above 255 has no chance worth the name. */
-static void draw_units(cv_random *stream, int64_t count, uint8_t *counts)
+/* One 64-bit number gives five positions, by the batched form of Lemire's multiply and reject.
+ * Inlined, GCC multiplies by a 128-bit `block`. */
+__attribute__((noinline)) static void draw_in_block(cv_random *stream, uint64_t block,
+                                                    int64_t draws, uint8_t *counts)
 {
     cv_random random = *stream;
-    for (int64_t left = count, units = count; units > 0;) {
-        uint64_t block = (uint64_t)CV_MIN(units, 8192);
-        int64_t draws = left;
-        if ((int64_t)block < units) {
-            *stream = random;
-            draws =
-                (int64_t)cv_random_binomial(stream, (double)left, (double)block / (double)units);
-            random = *stream;
+    uint64_t span = block * block * block * block * block;
+    uint64_t rejected = (0 - span) % span;
+    while (draws >= 5) {
+        uint64_t bits = cv_random_next(&random);
+        if (bits * span < rejected) {
+            continue;
         }
-        left -= draws;
-        uint64_t span = block * block * block * block;
-        uint64_t rejected = (0 - span) % span;
-        while (draws > 0) {
-            uint64_t bits = cv_random_next(&random);
-            if (bits * span < rejected) {
-                continue;
-            }
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++) {
-                cv_uint128 product = (cv_uint128)bits * block;
-                counts[(uint64_t)(product >> 64)] += i < draws;
-                bits = (uint64_t)product;
-            }
-            draws -= 4;
+#pragma GCC unroll 5
+        for (int i = 0; i < 5; i++) {
+            counts[(uint64_t)(((cv_uint128)bits * block) >> 64)]++;
+            bits *= block;
         }
-        counts += block;
-        units -= (int64_t)block;
+        draws -= 5;
     }
-    *stream = random;
+    for (*stream = random; draws > 0; draws--) {
+        counts[cv_random_below(stream, block)]++;
+    }
+}
+
+/* Draws `count` times from `count` units. Each block of units that fits the cache gets its share
+ * of the draws as a binomial count. A count above 255 has no chance worth the name. */
+static void draw_units(cv_random *stream, int64_t count, uint8_t *counts)
+{
+    for (int64_t left = count, units = count; units > 0;) {
+        int64_t block = CV_MIN(units, 4096);
+        int64_t draws = block < units ? (int64_t)cv_random_binomial(stream, (double)left,
+                                                                    (double)block / (double)units)
+                                      : left;
+        draw_in_block(stream, (uint64_t)block, draws, counts);
+        left -= draws;
+        counts += block;
+        units -= block;
+    }
 }
 
 static void draw_by_weight(const cv_bootstrap *self, cv_random *random, double *counts)

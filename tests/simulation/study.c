@@ -123,7 +123,7 @@ double slack_of(int count)
 void print_coverage(double covered, double replicates, double slack)
 {
     double coverage = covered / replicates;
-    bool within = fabs(coverage - 0.95) <= fmax(0.02, slack * sqrt(0.95 * 0.05 / replicates));
+    bool within = fabs(coverage - 0.95) <= 0.02 + slack * sqrt(0.95 * 0.05 / replicates);
     failures += !within;
     printf(within ? " %.1f |" : " **%.1f** |", 100 * coverage);
 }

@@ -104,7 +104,9 @@ static void the_corrections_follow_their_formulas(void **state)
         test_run("internal", data.dataset, NULL, "%s method=632plus curves=true", recipe);
     double apparent = test_measure(plain, "c_statistic", "apparent");
     double out = test_measure(simple, "c_statistic", "out_of_bag");
-    double share = 0.632 / (1 - 0.368 * (apparent - out) / (apparent - 0.5));
+    double held = fmax(out, 0.5); /* no worse than no information */
+    double overfitting = (apparent - held) / (apparent - 0.5);
+    double more = (held - apparent) * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting);
     assert_close(test_measure(plain, "c_statistic", "estimate"),
                  apparent - test_measure(plain, "c_statistic", "training") +
                      test_measure(plain, "c_statistic", "test"),
@@ -112,7 +114,7 @@ static void the_corrections_follow_their_formulas(void **state)
     assert_close(test_measure(simple, "c_statistic", "estimate"), 0.368 * apparent + 0.632 * out,
                  1e-14);
     assert_close(test_measure(plus, "c_statistic", "estimate"),
-                 (1 - share) * apparent + share * out, 1e-12);
+                 0.368 * apparent + 0.632 * out + more, 1e-12);
     assert_true(test_find(plain, "decision_curve", "threshold=0.3", "net_benefit") <
                 test_find(plain, "decision_curve", "threshold=0.3", "net_benefit_apparent"));
     assert_true(made_up_column(plain, "calibration_curve", "observed")[5] >
