@@ -45,6 +45,7 @@ bench: tests
 	done
 
 include cmake/languages.mk
+include cmake/checks.mk
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp')
 lint: tests

@@ -11,6 +11,10 @@ debian_packages() {
     test) echo g++ git pkg-config libcmocka-dev locales python3 chromium ;;
     languages) echo ccache git ;;
     lint) echo clang-format clang-tidy ;;
+    sanitize) echo clang libclang-rt-dev xz-utils ;;
+    coverage) echo gcovr ;;
+    release) echo abigail-tools dpkg-dev file ;;
+    arm) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     *) echo "install-packages.sh: no group $1" >&2 && exit 2 ;;
   esac
 }

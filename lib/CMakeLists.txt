@@ -30,7 +30,10 @@ add_library(calibval::calibval ALIAS calibval)
 target_link_libraries(calibval PRIVATE calibval_dependencies)
 target_include_directories(calibval PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_options(calibval PRIVATE LINKER:-z,defs LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/calibval.map)
+target_link_options(calibval PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/calibval.map)
+if(NOT CMAKE_C_FLAGS MATCHES -fsanitize) # Clang leaves a sanitizer's functions to the program
+  target_link_options(calibval PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(calibval PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/calibval.map)
 

@@ -59,7 +59,10 @@ calibval_status cv_split_list(cv_arena *arena, const char *text, bool terms, cv_
 /* Whether `name` stands in `term` between the signs that join or wrap columns. */
 static bool term_mentions(const char *term, const char *name)
 {
-    static const char signs[] = " `(),:*+=";
+    static const char signs[] = " \t\r\n`(),:*+=^";
+    if (strchr(name, '`') && strstr(term, "``")) {
+        return true; /* a term doubles the backticks in a name */
+    }
     size_t length = strlen(name);
     for (size_t at = 0, end = strlen(term); at + length <= end; at++) {
         if ((at == 0 || strchr(signs, term[at - 1])) && strchr(signs, term[at + length]) &&

@@ -74,6 +74,12 @@ static void lists_split_and_are_recorded(void **state)
         assert_true(calibval_validator_uses_column(validator, NULL, used[i]));
     }
     assert_false(calibval_validator_uses_column(validator, NULL, "ag"));
+    calibval_validator *terms = test_validator("");
+    assert_ok(calibval_validator_set_text(terms, "predictors", "a^2 +\n\tb:`c``d`", &test_error));
+    assert_true(calibval_validator_uses_column(terms, NULL, "a") &&
+                calibval_validator_uses_column(terms, NULL, "b") &&
+                calibval_validator_uses_column(terms, NULL, "c`d"));
+    calibval_validator_free(terms);
 
     calibval_result *result;
     assert_ok(cv_result_create(&result));
