@@ -2,13 +2,14 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 PACKAGES = cmake/install-packages.sh
+MAKEFLAGS += --no-print-directory
 CTEST = ctest --output-on-failure --parallel $(JOBS) --no-tests=error --test-dir
 
 # Peers, linters and the other languages come from conda-forge, into folders under ENVS.
 ENVS ?= $(CURDIR)/build/envs
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 R_DATATABLE_NUM_THREADS=1
 
-.PHONY: all demo tests test validate bench lint format install clean
+.PHONY: all demo tests test validate bench lint reference format install clean
 
 all:
 	@$(PACKAGES) build
@@ -52,6 +53,9 @@ lint: tests
 	@$(PACKAGES) lint
 	clang-format --dry-run --Werror $(C_FILES)
 	git ls-files '*.c' '*.cpp' ':!src/r' | xargs -P $(JOBS) -n 8 clang-tidy --quiet -p $(BUILD)
+
+reference: all
+	python3 tests/docs/reference.py $(BUILD)/lib/libcalibval.so
 
 format:
 	clang-format -i $(C_FILES)

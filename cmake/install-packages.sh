@@ -9,7 +9,7 @@ debian_packages() {
     build) echo gcc libc6-dev make cmake libopenblas-pthread-dev liblapacke-dev \
       libcsv-dev libreadstat-dev ;;
     test) echo g++ git pkg-config libcmocka-dev locales python3 chromium ;;
-    languages) echo ccache git ;;
+    languages) echo ccache git python3 ;;
     lint) echo clang-format clang-tidy ;;
     sanitize) echo clang libclang-rt-dev xz-utils ;;
     coverage) echo gcovr ;;

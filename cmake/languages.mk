@@ -9,6 +9,8 @@ WITH_TOOLS = PATH="$(abspath $(ENVS))/tools/bin:$$PATH:$(abspath $(ENVS))/julia/
 IN_SCRATCH = set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; cd "$$scratch"; \
   export $(WITH_CACHE) $(WITH_TOOLS) $(ONE_THREAD) CALIBVAL_CLI="$(abspath $(BUILD))/bin/calibval"
 
+RUN_DOCS = "$(CURDIR)/tests/docs/run_code.py"
+
 # These install into the folder $scratch, and are what the benchmark uses too.
 INSTALL_PYTHON = python -m pip install --quiet --no-index --no-build-isolation --no-deps \
   --config-settings=build-dir=build-wheel --target "$$scratch/python" "$(CURDIR)"; \
@@ -34,7 +36,8 @@ languages-cli:
 test-python: languages-cli
 	@$(PACKAGES) --into $(ENVS) python
 	@$(IN_SCRATCH); $(INSTALL_PYTHON); \
-	python -m pytest --quiet -p no:cacheprovider "$(CURDIR)/tests/python"
+	python -m pytest --quiet -p no:cacheprovider "$(CURDIR)/tests/python"; \
+	python $(RUN_DOCS) python
 
 # R CMD check installs the source tarball and runs the tests. A warning fails.
 test-r: languages-cli
@@ -42,11 +45,13 @@ test-r: languages-cli
 	@$(IN_SCRATCH); R CMD build "$(CURDIR)/src/r"; \
 	R_PROFILE_USER="$(CURDIR)/tests/r/offline.R" R CMD check --no-manual calibval_*.tar.gz; \
 	if grep -q '^Status:.*WARNING' calibval.Rcheck/00check.log; then exit 1; fi; \
-	$(INSTALL_R); cd "$(CURDIR)/src/r/tests"; Rscript command-line.R
+	$(INSTALL_R); cd "$(CURDIR)/src/r/tests"; Rscript command-line.R; \
+	python3 $(RUN_DOCS) r
 
 test-julia: languages-cli
 	@$(PACKAGES) --into $(ENVS) julia
-	@$(IN_SCRATCH); $(INSTALL_JULIA); julia -e 'using Pkg; Pkg.test("Calibval")'
+	@$(IN_SCRATCH); $(INSTALL_JULIA); julia -e 'using Pkg; Pkg.test("Calibval")'; \
+	python3 $(RUN_DOCS) julia
 
 # A step of make bench, which has built the library and installed the three languages.
 bench-front-ends:

@@ -50,20 +50,28 @@ static calibval_status rank_scores(cv_work *work, cv_sample *self)
     return CALIBVAL_OK;
 }
 
-static calibval_status derive_missing_scale(cv_work *work, cv_sample *self)
+calibval_status cv_predictions_complete(cv_work *work, cv_type type, int64_t rows,
+                                        cv_predictions *predictions)
 {
     const cv_vector_kernels *vector = cv_vector_kernels_for(work);
-    bool binary = self->outcome.type == CV_BINARY;
-    int64_t rows = self->outcome.rows;
+    bool timed = cv_is_time_to_event(type);
+    const double *given = predictions->linear ? predictions->linear : predictions->predicted;
+    const double **absent = predictions->linear ? &predictions->predicted : &predictions->linear;
+    if (!given || *absent || (timed && isnan(predictions->horizon))) {
+        return CALIBVAL_OK;
+    }
+    if (type == CV_CONTINUOUS) {
+        *absent = given;
+        return CALIBVAL_OK;
+    }
     double *derived;
     CV_NEW(&work->arena, derived, rows);
-    if (self->linear) {
-        (binary ? vector->expit : vector->inverse_cloglog)(self->linear, rows, derived);
-        self->predicted = derived;
+    if (predictions->linear) {
+        (timed ? vector->inverse_cloglog : vector->expit)(given, rows, derived);
     } else {
-        (binary ? vector->logit : vector->cloglog)(self->predicted, rows, derived);
-        self->linear = derived;
+        (timed ? vector->cloglog : vector->logit)(given, rows, derived);
     }
+    *absent = derived;
     return CALIBVAL_OK;
 }
 
@@ -83,8 +91,11 @@ calibval_status cv_sample_create(cv_work *work, const cv_outcome *outcome,
     CV_TRY(timed ? rank_scores(work, sample) : arrange_by_score(work, sample));
     if (timed && isnan(sample->horizon)) {
         sample->predicted = NULL;
-    } else if (!predictions->ranks_only && !(sample->predicted && sample->linear)) {
-        CV_TRY(derive_missing_scale(work, sample));
+    } else if (!predictions->ranks_only) {
+        cv_predictions arranged = {sample->predicted, sample->linear, sample->horizon};
+        CV_TRY(cv_predictions_complete(work, outcome->type, outcome->rows, &arranged));
+        sample->predicted = arranged.predicted;
+        sample->linear = arranged.linear;
     }
     return CALIBVAL_OK;
 }

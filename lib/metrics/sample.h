@@ -22,6 +22,10 @@ typedef struct cv_predictions {
     const struct cv_timeline *timeline;   /* of this outcome and horizon, shared by resamples */
 } cv_predictions;
 
+/* Derives the one of `predicted` and `linear` that is absent, where it exists. NaN stays NaN. */
+calibval_status cv_predictions_complete(cv_work *work, cv_type type, int64_t rows,
+                                        cv_predictions *predictions);
+
 /* The rows are arranged for the measures: by ascending score, or in time order for time to event.
  * Weights may hold zeros, and such rows count for nothing. */
 typedef struct cv_sample {

@@ -3,36 +3,6 @@
 
 #include <math.h>
 
-#include "numeric/vector.h"
-
-/* Fills in the scale that the learner did not give, where there is one. */
-static calibval_status complete_scales(cv_work *work, const cv_outcome *outcome,
-                                       cv_predictions *predictions)
-{
-    const cv_vector_kernels *vector = cv_vector_kernels_for(work);
-    const double *given = predictions->linear ? predictions->linear : predictions->predicted;
-    const double **absent = predictions->linear ? &predictions->predicted : &predictions->linear;
-    if (!given || *absent || (outcome->time && isnan(predictions->horizon))) {
-        return CALIBVAL_OK;
-    }
-    if (outcome->type == CV_CONTINUOUS) {
-        *absent = given;
-        return CALIBVAL_OK;
-    }
-    double *derived;
-    CV_NEW(&work->arena, derived, outcome->rows);
-    if (predictions->linear) {
-        (outcome->time ? vector->inverse_cloglog : vector->expit)(given, outcome->rows, derived);
-    } else {
-        (outcome->time ? vector->cloglog : vector->logit)(given, outcome->rows, derived);
-    }
-    for (int64_t i = 0; i < outcome->rows; i++) {
-        derived[i] = isnan(given[i]) ? NAN : derived[i];
-    }
-    *absent = derived;
-    return CALIBVAL_OK;
-}
-
 /* Fills the table's last `count` cells of a column from the given rows of `values`. */
 static void write_column(calibval_table *table, const char *name, const double *values,
                          const cv_row *rows, int64_t count)
@@ -61,7 +31,8 @@ calibval_status cv_held_out_write(cv_work *work, const cv_cross_validation *self
     calibval_table *table = cv_result_table(result, "predictions");
     for (int32_t h = 0; h < self->learner->horizons.count; h++) {
         cv_predictions predictions = held_out->predictions[h];
-        CV_TRY(complete_scales(work, &cohort->outcome, &predictions));
+        CV_TRY(cv_predictions_complete(work, cohort->outcome.type, cohort->outcome.rows,
+                                       &predictions));
         int64_t first = calibval_table_row_count(table);
         cv_table_add_rows(table, count);
         double *horizons = self->learner->horizons.count > 1

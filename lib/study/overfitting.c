@@ -20,9 +20,9 @@
 static double widening(const calibval_table *table, int64_t row, cv_measure measure, bool held_out)
 {
     cv_measure_set own = CV_BIT(measure);
-    double k = own & SLOPES                     ? (held_out ? 2 : 2.5)
+    double k = own & SLOPES                     ? (held_out ? 1.5 : 2)
                : own & (CONCORDANCES | SPREADS) ? 1
-               : own & SHARES_EXPLAINED         ? (held_out ? 0.75 : 0)
+               : own & SHARES_EXPLAINED         ? (held_out ? 0.5 : 0)
                                                 : 0;
     double signal = cv_table_number(table, "apparent", row) - (own & CONCORDANCES ? 0.5 : 0);
     double share = cv_table_number(table, "optimism", row) / signal;

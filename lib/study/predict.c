@@ -4,7 +4,6 @@
 
 #include "data/values.h"
 #include "model/apply.h"
-#include "numeric/vector.h"
 #include "study/job.h"
 
 static calibval_status find_ids(cv_job *job, const cv_column ***ids)
@@ -79,26 +78,18 @@ static void write_values(calibval_table *table, const char *name, const double *
     }
 }
 
-static void write_predictions(const cv_work *work, cv_type type, const cv_predictions *given,
-                              int64_t rows, int32_t set, int32_t sets, double *derived,
-                              calibval_table *table)
+static calibval_status write_predictions(cv_work *work, cv_type type, cv_predictions predictions,
+                                         int64_t rows, int32_t set, int32_t sets,
+                                         calibval_table *table)
 {
-    const cv_vector_kernels *vector = cv_vector_kernels_for(work);
-    const double *predicted = given->predicted;
-    const double *linear = given->linear;
-    if (!linear) {
-        vector->cloglog(predicted, rows, derived);
-        linear = derived;
-    } else if (type == CV_CONTINUOUS) {
-        predicted = linear;
-    } else if (type == CV_BINARY || !isnan(given->horizon)) {
-        (type == CV_BINARY ? vector->expit : vector->inverse_cloglog)(linear, rows, derived);
-        predicted = derived;
+    cv_mark mark = cv_arena_mark(&work->arena);
+    CV_TRY(cv_predictions_complete(work, type, rows, &predictions));
+    if (predictions.predicted) {
+        write_values(table, "predicted", predictions.predicted, rows, set, sets);
     }
-    if (predicted) {
-        write_values(table, "predicted", predicted, rows, set, sets);
-    }
-    write_values(table, "linear", linear, rows, set, sets);
+    write_values(table, "linear", predictions.linear, rows, set, sets);
+    cv_arena_rewind(&work->arena, mark);
+    return CALIBVAL_OK;
 }
 
 static calibval_status predict(cv_job *job)
@@ -118,15 +109,13 @@ static calibval_status predict(cv_job *job)
     CV_TRY(cv_cohort_create(work, job->dataset, options, &needs, job->result, &cohort));
     int32_t sets = CV_MAX(options->horizon.count, 1);
     cv_predictions *predictions;
-    double *derived;
     CV_NEW(&work->arena, predictions, sets);
-    CV_NEW(&work->arena, derived, cohort.outcome.rows);
     CV_TRY(cv_model_apply(work, job->model, &cohort, options, predictions));
     calibval_table *table = cv_result_table(job->result, "predictions");
     CV_TRY(write_keys(job, &cohort, ids, sets, table));
     for (int32_t h = 0; h < sets; h++) {
-        write_predictions(work, options->type, &predictions[h], cohort.outcome.rows, h, sets,
-                          derived, table);
+        CV_TRY(write_predictions(work, options->type, predictions[h], cohort.outcome.rows, h, sets,
+                                 table));
     }
     if (cv_is_time_to_event(options->type) && options->horizon.count == 0) {
         cv_result_add_note(job->result, "Without a horizon there is no risk, only the linear "

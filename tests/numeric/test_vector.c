@@ -106,9 +106,23 @@ static void passes_match_plain_loops_at_every_length(void **state)
     }
 }
 
+static void maps_keep_nan(void **state)
+{
+    const cv_vector_kernels *kernels = cv_vector_kernels_for(*state);
+    void (*const maps[])(const double *, int64_t,
+                         double *) = {kernels->exp,   kernels->log,     kernels->expit,
+                                      kernels->logit, kernels->cloglog, kernels->inverse_cloglog};
+    for (int k = 0; k < CV_LENGTH(maps); k++) {
+        double values[] = {0.5, NAN, 0.25};
+        maps[k](values, 3, values);
+        assert_true(isfinite(values[0]) && isnan(values[1]) && isfinite(values[2]));
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {work_test(exp_and_log_are_within_two_ulp),
+    const struct CMUnitTest tests[] = {work_test(maps_keep_nan),
+                                       work_test(exp_and_log_are_within_two_ulp),
                                        work_test(links_match_their_definitions_to_the_ends),
                                        work_test(passes_match_plain_loops_at_every_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);

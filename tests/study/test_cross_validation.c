@@ -122,7 +122,7 @@ static void measures_are_those_of_the_pooled_predictions(void **state)
     calibval_result *external;
     assert_ok(calibval_validator_external(validator, data.dataset, NULL, &external, &test_error));
     const char *const measures[] = {"c_statistic", "brier", "calibration_slope", "ici"};
-    const double widening[] = {1, 0, 2, 0};
+    const double widening[] = {1, 0, 1.5, 0};
     for (int32_t i = 0; i < CV_LENGTH(measures); i++) {
         assert_close(test_measure(result, measures[i], "estimate"),
                      test_measure(external, measures[i], "estimate"), 1e-8);

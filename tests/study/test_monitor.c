@@ -112,6 +112,21 @@ static void mistakes_are_refused_and_change_nothing(void **state)
     assert_same_state(monitors[0], monitors[1]);
 }
 
+static void a_model_is_monitored_as_its_predictions_are(void **state)
+{
+    for (int type = 0; type < 2; type++) {
+        calibval_dataset *data = made_up_patients(*state, 400, 2, 1, 3).dataset;
+        const char *outcome = test_outcomes[type];
+        const calibval_model *model = test_make("fit", data, NULL, "%s predictors=x1,x2", outcome);
+        const calibval_result *predicted = test_run("predict", data, model, " ");
+        test_add(data, "own", made_up_column(predicted, "predictions", "predicted"), 400);
+        assert_same_table(
+            test_run("monitor", data, model, "%s date=day window=50", outcome),
+            test_run("monitor", data, NULL, "%s date=day window=50 prediction=own", outcome),
+            "cusum", 1e-12);
+    }
+}
+
 static void windows_are_validations_of_their_rows(void **state)
 {
     enum { ROWS = 1200 };
@@ -166,6 +181,7 @@ int main(void)
         work_test(the_state_of_version_1_opens),
         work_test(memory_is_bounded_by_what_is_pending),
         work_test(mistakes_are_refused_and_change_nothing),
+        work_test(a_model_is_monitored_as_its_predictions_are),
         work_test(windows_are_validations_of_their_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

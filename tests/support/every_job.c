@@ -38,7 +38,7 @@ static const char *const sample_sizes[] = {
     "type=continuous r2=0.4 outcome_sd=3 citl_width=1",
 };
 
-static calibval_dataset *patients(cv_work *work, int64_t rows)
+calibval_dataset *listed_patients(cv_work *work, int64_t rows)
 {
     static const char *const wards[] = {"east", "north", "west"};
     made_up data = made_up_patients(work, rows, 3, 0.8, 5);
@@ -69,7 +69,7 @@ listed_job *every_job(cv_work *work, int64_t rows)
 {
     listed_job *jobs = test_array(work, MOST_JOBS, sizeof *jobs);
     listed_job *next = jobs;
-    calibval_dataset *data = patients(work, rows);
+    calibval_dataset *data = listed_patients(work, rows);
 #define ADD(job, ...)                                                                              \
     *next++ = (listed_job)                                                                         \
     {                                                                                              \
@@ -90,6 +90,7 @@ listed_job *every_job(cv_work *work, int64_t rows)
         const calibval_model *model =
             test_make("fit", data, NULL, "%s predictors=x1,gap missing=drop", outcome);
         ADD(JOB("predict", data, model), "missing=drop id=ward");
+        ADD(JOB("monitor", data, model), "%s missing=drop date=day window=50 measures=n", outcome);
         ADD(JOB("update", data, model), "%s missing=drop measures=n", outcome);
         ADD(JOB("external", data, model, "development", data), "%s missing=drop measures=n",
             outcome);

@@ -9,6 +9,9 @@ typedef struct listed_job {
     const char *settings;
 } listed_job;
 
+/* The columns of made_up_patients, `gap` with missing values, and the category `ward`. */
+calibval_dataset *listed_patients(cv_work *work, int64_t rows);
+
 /* The list ends with a job that has no command. It lives as long as the test. */
 listed_job *every_job(cv_work *work, int64_t rows);
 

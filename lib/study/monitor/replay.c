@@ -173,7 +173,9 @@ calibval_status cv_cusum_replay(cv_work *work, const cv_scored *scored, const cv
     for (int32_t model = 0; model < scored->models.count; model++) {
         cv_mark mark = cv_arena_mark(&work->arena);
         self.model = scored->models.count > 1 ? scored->models.items[model] : NULL;
-        self.predicted = scored->predictions[model].predicted;
+        cv_predictions predictions = scored->predictions[model];
+        CV_TRY(cv_predictions_complete(work, outcome->type, outcome->rows, &predictions));
+        self.predicted = predictions.predicted;
         CV_TRY(replay(&self, &settings));
         cv_arena_rewind(&work->arena, mark);
     }

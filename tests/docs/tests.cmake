@@ -1,0 +1,6 @@
+if(TARGET calibval_cli AND slowness EQUAL 1)
+  set(docs python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs)
+  add_test(NAME docs_reference COMMAND ${docs}/reference.py $<TARGET_FILE:calibval> --check)
+  add_test(NAME docs_shell COMMAND ${docs}/run_code.py sh ${PROJECT_BINARY_DIR})
+  add_test(NAME docs_c COMMAND ${docs}/run_code.py c ${PROJECT_BINARY_DIR})
+endif()
