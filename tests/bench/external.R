@@ -59,7 +59,8 @@ event <- rexp(3e5, -log1p(-data$risk) / 5)
 lost <- runif(3e5, 0, 15)
 from_file("C, AUC(t) and Brier score from a CSV file, whole process",
           data.frame(time = pmin(event, lost), status = +(event < lost), risk = data$risk),
-          "--type survival --time time --outcome status --horizon 5 --measures c_harrell,auc_t,brier",
+          c("--type survival --time time --outcome status --horizon 5",
+            "--measures c_harrell,auc_t,brier"),
           paste("library(survival); library(riskRegression);",
                 "concordance(Surv(time, status) ~ risk, d, reverse = TRUE, ymax = 5);",
                 "Score(list(d$risk), Hist(time, status) ~ 1, d, times = 5, null.model = FALSE,",

@@ -183,8 +183,11 @@ static void a_kill_while_saving_leaves_a_whole_file(void **state)
     assert_ok(calibval_text_save(texts, length, "killed", &test_error));
     for (int turn = 0; turn < 20; turn++) {
         pid_t child = fork();
-        for (int k = 0; child == 0; k++) {
-            (void)calibval_text_save(texts + k % 2 * length, length, "killed", NULL);
+        if (child == 0) {
+            for (int k = 0; k < 100000; k++) {
+                (void)calibval_text_save(texts + k % 2 * length, length, "killed", NULL);
+            }
+            _exit(1);
         }
         assert_true(child > 0);
         usleep(300 * turn);
