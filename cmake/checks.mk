@@ -43,7 +43,8 @@ test-arm:
 
 # The ABI is read from debugging information, and opaque structs are left out of it.
 ABI = $(BUILD)/release/lib/libcalibval.so
-ABIDW = abidw --headers-dir include --drop-private-types --drop-undefined-syms --no-show-locs \
+OPAQUE = --suppressions tests/release/opaque.abignore
+ABIDW = abidw $(OPAQUE) --drop-undefined-syms --no-show-locs \
   --no-corpus-path --no-comp-dir-path --no-elf-needed --short-locs --type-id-style hash \
   --exported-interfaces-only
 RELEASE = $(call compile,release,-DCALIBVAL_BUILD_TESTS=OFF -DCMAKE_C_FLAGS=-g)
@@ -51,7 +52,7 @@ test-release:
 	@$(PACKAGES) build test release
 	$(RELEASE)
 	$(ABIDW) --out-file $(BUILD)/release/now.abi $(ABI)
-	abidiff --no-added-syms tests/release/libcalibval.so.1.abi $(BUILD)/release/now.abi
+	abidiff $(OPAQUE) --no-added-syms tests/release/libcalibval.so.1.abi $(BUILD)/release/now.abi
 	tests/release/install.sh $(BUILD)/release
 
 abi-baseline:

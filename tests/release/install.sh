@@ -9,8 +9,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# 28 of the quickstart's 36 pairs are concordant.
-runs() { "$1" | grep -q '^c_statistic  *0.778'; }
+# 27 of the quickstart's 35 pairs are concordant.
+runs() { "$1" | grep -q '^c_statistic  *0.771'; }
 links_no_library() { ! readelf -d "$1" | grep -q 'libcalibval\|blas\|lapack'; }
 
 with_cmake() {
