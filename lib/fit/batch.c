@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fit/least_squares.h"
 #include "fit/witness.h"
 #include "numeric/vector.h"
 
@@ -72,8 +73,8 @@ calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
     *self = (cv_batch_solver){
         problem, full, {size, size, size}, cv_total_weight(work, weight, rows), 1e-5};
     if (family->quadratic) {
-        /* A step is measured in the units of the outcome. */
-        self->tolerance *= sqrt(-2 * full->log_likelihood / self->total_weight);
+        /* Passes are cheap here, and a step is measured in the units of the outcome. */
+        self->tolerance = 1e-8 * sqrt(-2 * full->log_likelihood / self->total_weight);
     }
     CV_TRY(cv_fit_inverse_information(work, problem, weight, full, &self->inverse.values));
     double *linear;
@@ -305,7 +306,10 @@ calibval_status cv_batch_fit(cv_work *work, const cv_batch_solver *solver,
     }
     cv_mark mark = cv_arena_mark(&work->arena);
     if (size > 0 && solver->full->information && solver->full->state == CV_FIT_CONVERGED) {
-        CV_TRY(search_together(work, solver, weights, count, fits));
+        CV_TRY(solver->problem->family->quadratic && size <= CV_LEAST_SQUARES_COLUMNS
+                   ? cv_least_squares_together(work, &solver->problem->x, solver->shared, weights,
+                                               count, fits)
+                   : search_together(work, solver, weights, count, fits));
     }
     for (int32_t k = 0; k < count; k++) {
         cv_arena_rewind(&work->arena, mark);
