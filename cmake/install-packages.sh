@@ -7,7 +7,7 @@ set -eu
 debian_packages() {
   case $1 in
     build) echo gcc libc6-dev make cmake libopenblas-pthread-dev liblapacke-dev \
-      libcsv-dev libreadstat-dev ;;
+      libcsv-dev libreadstat-dev libutf8proc-dev ;;
     test) echo g++ git pkg-config libcmocka-dev locales python3 chromium ;;
     languages) echo ccache git python3 ;;
     lint) echo clang-format clang-tidy ;;

@@ -1,11 +1,13 @@
 find_library(CALIBVAL_CSV_LIBRARY csv REQUIRED)
 find_library(CALIBVAL_READSTAT_LIBRARY readstat REQUIRED)
+find_library(CALIBVAL_UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 # The readers of tables stand apart, so that tests and fuzzers can call them on a buffer.
 file(GLOB readers CONFIGURE_DEPENDS input/*.c)
 add_library(calibval_input STATIC ${readers} support.c)
 target_include_directories(calibval_input PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(calibval_input PUBLIC ${CALIBVAL_CSV_LIBRARY} ${CALIBVAL_READSTAT_LIBRARY} Threads::Threads m)
+target_link_libraries(calibval_input PUBLIC ${CALIBVAL_CSV_LIBRARY} ${CALIBVAL_READSTAT_LIBRARY}
+  ${CALIBVAL_UTF8PROC_LIBRARY} Threads::Threads m)
 
 add_executable(calibval_cli arguments.c commands.c help.c job.c main.c output.c roles.c terminal.c)
 target_link_libraries(calibval_cli PRIVATE calibval_input calibval::calibval)

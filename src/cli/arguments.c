@@ -186,6 +186,14 @@ calibval_status arguments_parse(arguments *self, int count, char *const *words,
                           word);
         }
     }
+    /* Names and labels take the form that they get in a file. Paths stay as they are. */
+    for (int index = OWN_FLAG_COUNT; index < flag_count(); index++) {
+        char *value = self->values[index];
+        if (value && flag_at(index).kind != CALIBVAL_OPTION_DATASET) {
+            self->values[index] = composed_text(value, strlen(value));
+            free(value);
+        }
+    }
     return check_whole(self, error);
 }
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include <utf8proc.h>
+
 void describe(calibval_error *error, calibval_status status, const char *format, ...)
 {
     va_list arguments;
@@ -44,6 +46,14 @@ void *reallocate(void *memory, size_t count, size_t size)
 char *copy_text(const char *text, size_t length)
 {
     return memcpy(allocate(length + 1, 1), text, length);
+}
+
+char *composed_text(const char *text, size_t length)
+{
+    utf8proc_uint8_t *composed = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)length, &composed,
+                 UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    return composed ? (char *)composed : copy_text(text, length);
 }
 
 char *format_text(const char *format, ...)

@@ -31,6 +31,9 @@ void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns
 char *copy_text(const char *text, size_t length) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* A copy in which each accented letter has its composed form, as keyboards type it. */
+char *composed_text(const char *text, size_t length) __attribute__((returns_nonnull));
+
 /* A growing list that owns its texts. Zeroed, it is empty. */
 typedef struct text_list {
     char **items;

@@ -1,6 +1,7 @@
 """A file as it is really saved gives the result of a clean one, or a message with the cause."""
 
 import datetime
+import unicodedata
 import unittest
 from decimal import Decimal
 
@@ -97,6 +98,13 @@ class Forms(ToolTest):
                 encoded = content.encode(encoding)
                 self.assertEqual(self.tables(encoded, "--encoding", encoding), clean)
                 self.refused(encoded, "--encoding")
+
+    def test_an_accent_stored_in_two_ways(self):
+        names = {"north": "Zürich", "south": "Genève", "east": "Évian", "west": "Faro"}
+        clean = text(site=names.get)
+        half = len(clean) // 2
+        mixed = clean[:half] + unicodedata.normalize("NFD", clean[half:])
+        self.assertEqual(self.tables(mixed), self.tables(clean))
 
     def test_numbers_are_read_exactly(self):
         self.write("paper.csv", "term,estimate\nintercept,0\nx,1\n")

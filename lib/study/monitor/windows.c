@@ -63,7 +63,7 @@ static calibval_status monitor(cv_job *job)
                        (long long)options->rolling, periods.count);
     }
     CV_TRY(cv_cusum_replay(work, &population.scored, options, kind, dates, job->result));
-    CV_TRY(cv_assess(work, &population.scored, options, CV_MEASURES_ONLY, job->result));
+    CV_TRY(cv_assess(work, &population.scored, options, CV_WITH_CURVES, job->result));
 
     cv_strata windows = {&population,           options,
                          job->result,           .span = (int32_t)options->rolling,

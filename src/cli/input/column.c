@@ -109,6 +109,33 @@ calibval_status column_add_text(column *self, span cell, int64_t line, const rea
     return CALIBVAL_OK;
 }
 
+void column_compose(column *self)
+{
+    size_t at = 0;
+    while (at < self->texts_length && (unsigned char)self->texts[at] < 0x80) {
+        at++;
+    }
+    if (at == self->texts_length) {
+        return;
+    }
+    column composed = {self->name, self->role,     self->kind,
+                       self->rows, self->capacity, .codes = self->codes};
+    int32_t *codes = allocate((size_t)self->level_count, sizeof *codes);
+    for (int32_t code = 0; code < self->level_count; code++) {
+        char *text = composed_text(column_level(self, code).text, self->levels[code].length);
+        codes[code] = column_intern(&composed, (span){text, strlen(text)}, self->levels[code].line);
+        free(text);
+    }
+    for (int64_t row = 0; row < self->rows; row++) {
+        self->codes[row] = self->codes[row] < 0 ? -1 : codes[self->codes[row]];
+    }
+    free(codes);
+    self->name = NULL;
+    self->codes = NULL;
+    column_free(self);
+    *self = composed;
+}
+
 void column_append(column *self, const column *more, int64_t lines)
 {
     if (self->capacity < self->rows + more->rows) {

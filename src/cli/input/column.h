@@ -58,6 +58,9 @@ static inline span column_level(const column *self, int32_t code)
     return (span){self->texts + self->levels[code].start, self->levels[code].length};
 }
 
+/* Gives each level its composed form, which may merge some. */
+void column_compose(column *self);
+
 /* Turns texts into numbers or dates, given the value of each level. */
 void column_convert(column *self, column_kind kind, const double *values);
 

@@ -27,7 +27,7 @@ static void count_names(const records *row, const reading *how, candidate *self)
         }
         self->words++;
         if (how->find_role && cell.length <= MAX_CELL_BYTES) {
-            char *name = copy_text(cell.text, cell.length);
+            char *name = composed_text(cell.text, cell.length);
             self->wanted += reading_role(how, name) != ROLE_UNUSED;
             free(name);
         }

@@ -10,7 +10,7 @@ column *table_add_column(table *self, span name, const reading *how)
         self->columns = reallocate(self->columns, count ? 2 * count : 1, sizeof *self->columns);
     }
     column *added = &self->columns[count];
-    *added = (column){.name = copy_text(name.text, name.length)};
+    *added = (column){.name = composed_text(name.text, name.length)};
     added->role = name.length > MAX_CELL_BYTES ? ROLE_UNUSED : reading_role(how, added->name);
     return added;
 }
@@ -70,7 +70,10 @@ static calibval_status build_dataset(table *self, calibval_error *error)
     column names = {0};
     calibval_status status = calibval_dataset_create(&self->dataset, error);
     for (int i = 0; i < self->column_count && status == CALIBVAL_OK; i++) {
-        const column *each = &self->columns[i];
+        column *each = &self->columns[i];
+        if (each->kind == COLUMN_TEXTS && each->role != ROLE_IDENTIFIER) {
+            column_compose(each);
+        }
         const int32_t known = names.level_count;
         const int32_t code = column_intern(&names, (span){each->name, strlen(each->name)}, i + 1);
         if (each->role == ROLE_UNUSED) {
