@@ -28,7 +28,7 @@ CV_INLINE void logistic_rows(const double *observed, const cv_rows rows, const d
                              double *curvature, bool with_likelihood)
 {
     cv_vec likelihood = {0};
-    cv_log_sum logs = cv_log_sum_start();
+
     cv_fraction fractions[CV_STRETCH / CV_LANES];
     cv_vec larger[CV_STRETCH / CV_LANES];
     CV_EACH_STRETCH(first, length, rows.count, {
@@ -50,20 +50,15 @@ CV_INLINE void logistic_rows(const double *observed, const cv_rows rows, const d
             }
             if (with_likelihood) {
                 likelihood = cv_fma(weight, cv_fma(y, x, -cv_max(x, cv_splat(0))), likelihood);
-                larger[(size_t)i / CV_LANES] = cv_pad(1.0 - smaller, n, 1);
+                larger[(size_t)i / CV_LANES] = 1.0 - smaller;
             }
         });
-        CV_EACH_VECTOR(i, n, with_likelihood ? length : 0, {
-            if (weights) {
-                likelihood = cv_fma(cv_load(weights + first + i, n),
-                                    cv_log_in_range(larger[(size_t)i / CV_LANES]), likelihood);
-            } else {
-                cv_log_sum_add(&logs, larger[(size_t)i / CV_LANES]);
-            }
-        });
+        if (with_likelihood) {
+            likelihood += cv_weighted_logs(larger, weights ? weights + first : NULL, length);
+        }
     })
     if (with_likelihood) {
-        *rows.log_likelihood += cv_total(likelihood) + cv_log_sum_total(&logs);
+        *rows.log_likelihood += cv_total(likelihood);
     }
 }
 

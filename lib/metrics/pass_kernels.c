@@ -2,40 +2,45 @@
 
 #include "numeric/simd.h"
 
+CV_INLINE cv_vec logit_against(cv_vec y, cv_vec linear)
+{
+    return cv_max(cv_select(y > 0.0, -linear, linear), cv_splat(0));
+}
+
 /* -log of the risk given to what happened. The greater of p and 1 - p is never rounded to 0, and
  * the other is that times exp(-|linear|). */
 CV_INLINE cv_vec loss_of(cv_vec y, cv_vec p, cv_vec linear)
 {
-    cv_vec against = cv_select(y > 0.0, -linear, linear);
-    return cv_max(against, cv_splat(0)) - cv_log_in_range(cv_max(p, 1.0 - p));
+    return logit_against(y, linear) - cv_log_in_range(cv_max(p, 1.0 - p));
 }
 
 CV_INLINE cv_binary_sums binary_pass(const cv_sample *sample, bool with_loss, const double *weight)
 {
     cv_vec total = {0}, observed = {0}, predicted = {0}, squared = {0}, event_risk = {0};
     cv_vec loss = {0};
-    cv_log_sum likelihood = cv_log_sum_start();
-    CV_EACH_VECTOR(i, n, sample->outcome.rows, {
-        cv_vec w = cv_load_weights(weight, i, n);
-        cv_vec y = cv_load(sample->outcome.observed + i, n);
-        cv_vec p = cv_load(sample->predicted + i, n);
-        total += w;
-        observed += w * y;
-        predicted = cv_fma(w, p, predicted);
-        event_risk = cv_fma(w * y, p, event_risk);
-        squared = cv_fma(w * (y - p), y - p, squared);
-        if (with_loss && weight) {
-            cv_vec own = loss_of(y, p, cv_load(sample->linear + i, n));
-            loss += cv_select(w > 0.0, w * own, cv_splat(0));
-        } else if (with_loss) {
-            cv_vec linear = cv_load(sample->linear + i, n);
-            loss += cv_max(cv_select(y > 0.0, -linear, linear), cv_splat(0));
-            cv_log_sum_add(&likelihood, cv_max(p, 1.0 - p));
+    cv_vec greater[CV_STRETCH / CV_LANES];
+    CV_EACH_STRETCH(first, length, sample->outcome.rows, {
+        CV_EACH_VECTOR(i, n, length, {
+            cv_vec w = cv_load_weights(weight, first + i, n);
+            cv_vec y = cv_load(sample->outcome.observed + first + i, n);
+            cv_vec p = cv_load(sample->predicted + first + i, n);
+            total += w;
+            observed += w * y;
+            predicted = cv_fma(w, p, predicted);
+            event_risk = cv_fma(w * y, p, event_risk);
+            squared = cv_fma(w * (y - p), y - p, squared);
+            if (with_loss) {
+                cv_vec against = logit_against(y, cv_load(sample->linear + first + i, n));
+                loss += weight ? cv_select(w > 0.0, w * against, cv_splat(0)) : against;
+                greater[(size_t)i / CV_LANES] = cv_max(p, 1.0 - p);
+            }
+        });
+        if (with_loss) {
+            loss -= cv_weighted_logs(greater, weight ? weight + first : NULL, length);
         }
-    });
-    return (cv_binary_sums){cv_total(total),      cv_total(observed),
-                            cv_total(predicted),  cv_total(squared),
-                            cv_total(event_risk), cv_total(loss) - cv_log_sum_total(&likelihood)};
+    })
+    return (cv_binary_sums){cv_total(total),   cv_total(observed),   cv_total(predicted),
+                            cv_total(squared), cv_total(event_risk), cv_total(loss)};
 }
 
 static cv_binary_sums binary_sums(const cv_sample *sample, bool with_loss)
@@ -132,9 +137,8 @@ CV_INLINE cv_vec earlier_in_run(cv_mask tied, cv_vec earlier, cv_vec run_before)
     return earlier - running_maximum(cv_select(tied, -cv_last_lane(run_before), earlier));
 }
 
-static cv_pair_sums pairs(const cv_sample *sample)
+CV_INLINE cv_pair_sums pair_pass(const cv_sample *sample, const double *weight)
 {
-    const double *weight = sample->outcome.weight;
     const double *observed = sample->outcome.observed;
     const double *scores = sample->score;
     cv_vec events = {0}, others = {0}, concordant = {0}, ties = {0};
@@ -166,6 +170,12 @@ static cv_pair_sums pairs(const cv_sample *sample)
     cv_pair_sums sums = {cv_total(events), others[0], cv_total(concordant)};
     sums.discordant = fmax(sums.events * sums.others - sums.concordant - cv_total(ties), 0);
     return sums;
+}
+
+static cv_pair_sums pairs(const cv_sample *sample)
+{
+    const double *weight = sample->outcome.weight;
+    return weight ? pair_pass(sample, weight) : pair_pass(sample, NULL);
 }
 
 /* In sorted order a value is added once per copy below it, and taken away once per copy above. */

@@ -376,30 +376,31 @@ CV_INLINE cv_vec cv_log1p(cv_vec x)
     return cv_log(u) + lost;
 }
 
-/* A sum of logarithms that takes one logarithm in all: it multiplies, and moves the exponent out
- * before the product can overflow. Start it with cv_log_sum_start. */
-typedef struct cv_log_sum {
-    cv_vec product;
-    cv_bits exponent;
-} cv_log_sum;
-
-CV_INLINE cv_log_sum cv_log_sum_start(void)
+/* Lanes that add up to the sum of weight * log(x), for a stretch of x between 1/2 and 1. Counts
+ * below 8, as resamples have, take three logarithms in all: one product per bit of the count. */
+CV_INLINE cv_vec cv_weighted_logs(const cv_vec *x, const double *weight, int64_t length)
 {
-    return (cv_log_sum){cv_splat(1), {0}};
-}
-
-/* Adds log(x), for x between 1e-300 and 1e300. */
-CV_INLINE void cv_log_sum_add(cv_log_sum *self, cv_vec x)
-{
-    cv_bits product = (cv_bits)(self->product * x);
-    self->exponent += (product >> 52) - 1023;
-    self->product = (cv_vec)((product & 0x000fffffffffffffULL) | 0x3ff0000000000000ULL);
-}
-
-CV_INLINE double cv_log_sum_total(const cv_log_sum *self)
-{
-    cv_vec exponent = __builtin_convertvector((cv_mask)self->exponent, cv_vec);
-    return cv_total(cv_fma(exponent, cv_splat(M_LN2), cv_log_in_range(self->product)));
+    cv_vec products[3] = {cv_splat(1), cv_splat(1), cv_splat(1)};
+    cv_mask other = {0};
+    CV_EACH_VECTOR(i, n, length, {
+        cv_vec w = cv_load_weights(weight, i, n);
+        cv_vec whole = w + 0x1p52;
+        other |= cv_min(whole - 0x1p52, cv_splat(7)) != w;
+        _Pragma("GCC unroll 3") for (int bit = 0; bit < 3; bit++)
+        {
+            cv_mask set = (cv_mask)((cv_bits)whole << (63 - bit)) < 0;
+            products[bit] *= cv_select(set, x[(size_t)i / CV_LANES], cv_splat(1));
+        }
+    });
+    if (!cv_any(other)) {
+        return cv_log_in_range(products[0]) +
+               2.0 * cv_log_in_range(products[1] * products[2] * products[2]);
+    }
+    cv_vec sum = {0};
+    CV_EACH_VECTOR(i, n, length, {
+        sum = cv_fma(cv_load_weights(weight, i, n), cv_log_in_range(x[(size_t)i / CV_LANES]), sum);
+    });
+    return sum;
 }
 
 #endif
