@@ -56,7 +56,10 @@ for (size in list(c(1000, 3), c(20000, 10), c(100000, 30))) {
   data <- make_patients(size[1], size[2])
   terms <- paste0("x", seq_len(size[2]))
   fit <- ols(reformulate(terms, "value"), data, x = TRUE, y = TRUE)
-  report("linear bootstrap", show_size(size),
-         ours(data, terms, type = "continuous", outcome = "value"),
+  linear <- function(...) ours(data, terms, type = "continuous", outcome = "value", ...)
+  alone <- linear()
+  report("linear bootstrap", show_size(size), alone,
          per_resample(function(count) validate(fit, B = count)), rms, "100x")
+  report("linear bootstrap, 2 threads", show_size(size), linear(threads = 2), alone, "1 thread",
+         "1.8x")
 }

@@ -42,3 +42,6 @@ for rows, columns, target in ((2_000, 10, "2x"), (100_000, 30, "25x")):
             f"scikit-learn {sklearn.__version__} cross_validate, {solver}",
             target if name == "same" else "2x",
         )
+    alone = time_ours({**data, "y": y}, "internal", repeats=10, **options)
+    both = time_ours({**data, "y": y}, "internal", repeats=10, threads=2, **options)
+    report("10 x 10-fold, 2 threads", f"{rows:,} x {columns}", both, alone, "1 thread", "1.8x")

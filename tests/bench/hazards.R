@@ -23,14 +23,17 @@ bootstrap <- function(data, terms, resamples, ...) {
             measures = "c_harrell,calibration_slope,r2_nagelkerke", ...) / resamples
 }
 
-for (size in list(c(2982, 8, 500, 40), c(50000, 20, 96, 3))) {
+for (size in list(c(2982, 8, 500, 40), c(50000, 20, 500, 3))) {
   data <- make_follow_up(size[1], size[2])
   terms <- paste0("x", seq_len(size[2]))
   label <- show_size(size[1:2])
   fit <- cph(reformulate(terms, "Surv(time, status)"), data, x = TRUE, y = TRUE)
   once <- time_peer(function() validate(fit, B = 1), runs = 2, budget = 1)
   peer <- (time_peer(function() validate(fit, B = 1 + size[4]), runs = 1) - once) / size[4]
-  report("Cox bootstrap", label, bootstrap(data, terms, size[3]), peer, version_of("rms"), "100x")
+  alone <- bootstrap(data, terms, size[3])
+  report("Cox bootstrap", label, alone, peer, version_of("rms"), "100x")
+  report("Cox bootstrap, 2 threads", label, bootstrap(data, terms, size[3], threads = 2), alone,
+         "1 thread", "1.8x")
   report("Cox bootstrap, AVX2", label, bootstrap(data, terms, size[3], instruction_set = "avx2"),
          peer, version_of("rms"), "-")
 }
