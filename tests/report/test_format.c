@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "report/characters.h"
 #include "results.h"
 
@@ -140,6 +141,19 @@ static void unknown_names_are_refused(void **state)
     calibval_result_free(result);
 }
 
+static void a_result_of_format_1_opens_whole(void **state)
+{
+    char *json;
+    int64_t length;
+    calibval_result *result;
+    assert_ok(cv_file_read(&((cv_work *)*state)->arena, TEST_FOLDER "/fixtures/1/result.json",
+                           &json, &length, &test_error));
+    assert_ok(calibval_result_parse(json, length, &result, &test_error));
+    assert_close(test_measure(result, "n", "estimate"), 1500, 0);
+    assert_formats(result, "json", NULL, json);
+    calibval_result_free(result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(text_is_rounded_and_aligned),
@@ -148,6 +162,7 @@ int main(void)
                                        cmocka_unit_test(markup_is_escaped),
                                        cmocka_unit_test(json_reads_back_exactly),
                                        cmocka_unit_test(damaged_results_are_refused),
+                                       work_test(a_result_of_format_1_opens_whole),
                                        cmocka_unit_test(unknown_names_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
