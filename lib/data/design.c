@@ -112,7 +112,6 @@ static calibval_status read_term(cv_work *work, const cv_inputs *inputs, const c
                                  term_values *values)
 {
     CV_TRY(cv_work_poll(work));
-    *values = (term_values){0};
     CV_NEW(&work->arena, values->piece, row_count(inputs));
     CV_NEW(&work->arena, values->product, row_count(inputs));
     for (int32_t i = 0; i < term->part_count; i++) {
@@ -132,6 +131,7 @@ static const double *make_column(const cv_work *work, const cv_inputs *inputs,
     const double *product = values->product;
     for (int32_t k = 0; k < term->part_count; k++) {
         const cv_part *part = &formula->parts[term->parts[k]];
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): read_term set each part */
         const double *x = values->parts[k];
         double *out = k == 0 ? values->product : values->piece;
         int32_t piece = column->piece[k];

@@ -47,7 +47,7 @@ static long fail_in_turn(const char *name, attempt call, void *context, atomic_l
         *countdown = turn;
         calibval_status status = call(context, &outcome);
         disarm();
-        if (status == CALIBVAL_OK ? strcmp(outcome, undisturbed) != 0
+        if (status == CALIBVAL_OK ? !outcome || !undisturbed || strcmp(outcome, undisturbed) != 0
                                   : !struck || status != expected || outcome ||
                                         test_error.status != status || !test_error.message[0]) {
             fail_msg("%s, turn %ld: %s", name, turn,
