@@ -3,10 +3,9 @@
 
 #include <string.h>
 
+#include "base/option_list.h"
 #include "base/text.h"
 #include "study/overfitting.h"
-
-#include "base/option_list.h"
 
 static calibval_status settle_bootstrap_options(cv_work *work, cv_options *options)
 {
@@ -33,18 +32,25 @@ static calibval_status settle_bootstrap_options(cv_work *work, cv_options *optio
     return CALIBVAL_OK;
 }
 
+static bool names(const cv_texts *measures, const char *measure)
+{
+    for (int32_t i = 0; i < measures->count; i++) {
+        if (cv_same_word(measures->items[i], measure)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The two are fitted together, and the intercept's interval needs the slope's. */
 static calibval_status ask_for_slope_with_intercept(cv_work *work, cv_texts *measures)
 {
-    for (int32_t i = 0; i < measures->count; i++) {
-        if (cv_same_word(measures->items[i], "calibration_intercept")) {
-            const char **items;
-            CV_NEW(&work->arena, items, measures->count + 1);
-            memcpy(items, measures->items, measures->count * sizeof *items);
-            items[measures->count] = "calibration_slope";
-            *measures = (cv_texts){items, measures->count + 1};
-            break;
-        }
+    if (names(measures, "calibration_intercept") && !names(measures, "calibration_slope")) {
+        const char **items;
+        CV_NEW(&work->arena, items, measures->count + 1);
+        memcpy(items, measures->items, measures->count * sizeof *items);
+        items[measures->count] = "calibration_slope";
+        *measures = (cv_texts){items, measures->count + 1};
     }
     return CALIBVAL_OK;
 }

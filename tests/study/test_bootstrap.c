@@ -93,6 +93,15 @@ static void imputation_is_learned_in_each_resample(void **state)
                        "predictors=x1,x2,x3 missing=regression");
 }
 
+static void the_intercept_brings_the_slope_once(void **state)
+{
+    calibval_dataset *data = made_up_patients(*state, 120, 2, 1, 3).dataset;
+    const char *job = "type=binary outcome=y predictors=x1,x2 resamples=20";
+    assert_same_result(test_run("internal", data, NULL, "%s measures=calibration_intercept", job),
+                       test_run("internal", data, NULL,
+                                "%s measures=calibration_intercept,calibration_slope", job));
+}
+
 static void the_corrections_follow_their_formulas(void **state)
 {
     made_up data = made_up_patients(*state, 120, 12, 0.3, 3);
@@ -254,6 +263,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         work_test(every_family_matches_the_loop),
         work_test(imputation_is_learned_in_each_resample),
+        work_test(the_intercept_brings_the_slope_once),
         work_test(the_corrections_follow_their_formulas),
         work_test(instability_is_the_spread_of_the_refits),
         work_test(separated_resamples_lose_only_what_needs_a_finite_fit),
