@@ -61,6 +61,11 @@ int32_t cv_batch_width(const cv_problem *problem)
     return cells > 200000 ? 32 : 16;
 }
 
+static bool solves_directly(const cv_problem *problem)
+{
+    return problem->family->quadratic && problem->x.columns <= CV_LEAST_SQUARES_COLUMNS;
+}
+
 calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
                                        const double *weight, const cv_fit *full,
                                        const cv_batch_solver **solver)
@@ -92,7 +97,9 @@ calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
     }
     self->shared = linear;
     *solver = self;
-    return cv_witness_create(work, problem, full, all.curvature, &self->inverse, &self->witness);
+    return solves_directly(problem) ? CALIBVAL_OK
+                                    : cv_witness_create(work, problem, full, all.curvature,
+                                                        &self->inverse, &self->witness);
 }
 
 static calibval_status score_tile(cv_work *work, const batch *self, int64_t first,
@@ -306,7 +313,7 @@ calibval_status cv_batch_fit(cv_work *work, const cv_batch_solver *solver,
     }
     cv_mark mark = cv_arena_mark(&work->arena);
     if (size > 0 && solver->full->information && solver->full->state == CV_FIT_CONVERGED) {
-        CV_TRY(solver->problem->family->quadratic && size <= CV_LEAST_SQUARES_COLUMNS
+        CV_TRY(solves_directly(solver->problem)
                    ? cv_least_squares_together(work, &solver->problem->x, solver->shared, weights,
                                                count, fits)
                    : search_together(work, solver, weights, count, fits));

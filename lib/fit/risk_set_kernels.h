@@ -1,7 +1,7 @@
 /* The passes behind risk_sets.h.
  *
  * A step is a time with events; steps count from 1. A row's code is twice the last step at which it
- * is at risk, plus 1 if it is an event there. Codes and arrays per step may be read
+ * is at risk, plus 1 if it is an event there. code[-1] is 0. Codes and arrays per step may be read
  * CV_RISK_SET_PADDING elements past their end. */
 #ifndef CV_FIT_RISK_SET_KERNELS_H
 #define CV_FIT_RISK_SET_KERNELS_H

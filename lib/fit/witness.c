@@ -135,7 +135,7 @@ calibval_status cv_witness_spans(cv_work *work, const cv_witness *witness, cv_we
     cv_witness few = *witness;
     few.x.rows = CV_MIN(witness->x.rows, 2 * witness->x.columns + 16);
     CV_TRY(has_rank(work, &few, held, spans));
-    if (!*spans) {
+    if (!*spans && few.x.rows < witness->x.rows) {
         CV_TRY(has_rank(work, witness, held, spans));
     }
     cv_arena_rewind(&work->arena, mark);

@@ -1,9 +1,8 @@
 #include "metrics/hazard_regression.h"
 
-#include "metrics/timeline.h"
-
 #include <math.h>
 
+#include "metrics/timeline.h"
 #include "numeric/vector.h"
 
 /* With the covariate's range as the unit, a Newton step leaves an error below half its square. */

@@ -38,12 +38,6 @@ void cv_matrix_multiply(const cv_matrix *a, const cv_matrix *b, double keep, con
     product(false, a, b, keep, c);
 }
 
-void cv_matrix_multiply_transposed(const cv_matrix *a, const cv_matrix *b, double keep,
-                                   const cv_matrix *c)
-{
-    product(true, a, b, keep, c);
-}
-
 /* With AVX-512, OpenBLAS multiplies small blocks where they lie. With AVX2 it packs them first, and
  * our own kernels are faster. */
 static bool packs_small_blocks(const cv_work *work)

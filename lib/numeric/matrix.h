@@ -25,11 +25,9 @@ static inline cv_matrix cv_matrix_rows(const cv_matrix *matrix, int64_t first, i
 /* Not zeroed. Each column is aligned, at a stride that keeps the columns apart in the cache. */
 calibval_status cv_matrix_create(cv_work *work, int64_t rows, int32_t columns, cv_matrix *matrix);
 
-/* c = a b + keep c, and c = a' b + keep c, by dgemm. Equal rows may differ in their last bits:
- * use cv_matrix_predict for anything that is ranked. */
+/* c = a b + keep c, by dgemm. Equal rows may differ in their last bits: use cv_matrix_predict for
+ * anything that is ranked. */
 void cv_matrix_multiply(const cv_matrix *a, const cv_matrix *b, double keep, const cv_matrix *c);
-void cv_matrix_multiply_transposed(const cv_matrix *a, const cv_matrix *b, double keep,
-                                   const cv_matrix *c);
 
 /* c = x b, and c += x' b, where x is tall and b has a few dozen columns. */
 #define CV_TILE_ROWS 240

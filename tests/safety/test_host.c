@@ -12,7 +12,7 @@
 #include "support/child.h"
 #include "support/every_job.h"
 
-enum { MOST_JOBS = 128, HOST_THREADS = 6 };
+enum { HOST_THREADS = 6 };
 
 typedef struct round_of_jobs {
     listed_job *jobs;

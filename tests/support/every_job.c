@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-enum { MOST_JOBS = 128 };
-
 static const char *const for_each_type[][2] = {
     {"external", "prediction=%s measures=all curves=true thresholds=0.2,0.4"},
     {"external", "prediction=%s,rough cluster=group thresholds=0.3"},

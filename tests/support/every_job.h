@@ -4,6 +4,8 @@
 
 #include "support/made_up.h"
 
+enum { MOST_JOBS = 128 };
+
 typedef struct listed_job {
     test_job job;
     const char *settings;
