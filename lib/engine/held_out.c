@@ -62,10 +62,10 @@ static calibval_status training_weights(cv_work *work, const round_state *self, 
     return CALIBVAL_OK;
 }
 
-static void scatter(const double *values, const cv_row *rows, int64_t count, double *all)
+static void scatter(const double *values, cv_row_list list, double *all)
 {
-    for (int64_t i = 0; values && i < count; i++) {
-        all[rows[i]] = values[i];
+    for (int64_t i = 0; values && i < list.count; i++) {
+        all[list.rows[i]] = values[i];
     }
 }
 
@@ -76,24 +76,29 @@ static void record_fit(const round_state *self, int64_t fold, const cv_trained *
                        self->facts + fold * cv_fit_fact_count(self->learner));
 }
 
-static calibval_status predict_fold(cv_work *work, const round_state *self, int32_t fold,
-                                    cv_trained *trained, batch *done)
+static calibval_status predict_folds(cv_work *work, const round_state *self, const int32_t *folds,
+                                     cv_trained *trained, int32_t count, batch *done)
 {
-    const cv_row *rows = self->out->rows + self->out->start[fold];
-    int64_t count = self->out->start[fold + 1] - self->out->start[fold];
+    const cv_held_out *out = self->out;
     int32_t horizons = self->learner->horizons.count;
-    cv_mark mark = cv_arena_mark(&work->arena);
+    cv_row_list *lists;
     cv_predictions *predictions;
-    CV_NEW_ZEROED(&work->arena, predictions, horizons);
-    CV_TRY(cv_learner_predict(work, self->learner, trained, 1, rows, count, predictions));
-    record_fit(self, fold, trained);
-    for (int32_t h = 0; h < horizons && trained->state != CV_FIT_FAILED; h++) {
-        scatter(predictions[h].predicted, rows, count, self->predicted[h]);
-        scatter(predictions[h].linear, rows, count, self->linear[h]);
-        done->has_predicted = predictions[h].predicted != NULL;
-        done->has_linear = predictions[h].linear != NULL;
+    CV_NEW(&work->arena, lists, count);
+    CV_NEW(&work->arena, predictions, (int64_t)count * horizons);
+    for (int32_t k = 0; k < count; k++) {
+        int64_t first = out->start[folds[k]];
+        lists[k] = (cv_row_list){out->rows + first, out->start[folds[k] + 1] - first};
     }
-    cv_arena_rewind(&work->arena, mark);
+    CV_TRY(cv_learner_predict(work, self->learner, trained, count, lists, predictions));
+    for (int32_t k = 0; k < count; k++, predictions += horizons) {
+        record_fit(self, folds[k], &trained[k]);
+        for (int32_t h = 0; h < horizons && trained[k].state != CV_FIT_FAILED; h++) {
+            scatter(predictions[h].predicted, lists[k], self->predicted[h]);
+            scatter(predictions[h].linear, lists[k], self->linear[h]);
+            done->has_predicted = predictions[h].predicted != NULL;
+            done->has_linear = predictions[h].linear != NULL;
+        }
+    }
     return CALIBVAL_OK;
 }
 
@@ -113,10 +118,7 @@ static calibval_status run_batch(void *context, cv_work *work, int64_t task, voi
     }
     CV_TRY(
         cv_learner_train(work, self->learner, weights, self->first_sample + first, count, trained));
-    calibval_status status = CALIBVAL_OK;
-    for (int32_t k = 0; k < count && status == CALIBVAL_OK; k++) {
-        status = predict_fold(work, self, self->pending[first + k], &trained[k], done);
-    }
+    calibval_status status = predict_folds(work, self, self->pending + first, trained, count, done);
     cv_learner_release(self->learner, trained, count);
     *output = done;
     return status;

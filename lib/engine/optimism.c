@@ -81,7 +81,7 @@ static calibval_status measure_batch(cv_work *work, const cv_optimism *self, int
     cv_mark before_group = cv_arena_mark(&work->arena);
     for (int32_t start = 0; start < count; start += group) {
         int32_t size = CV_MIN(group, count - start);
-        CV_TRY(cv_learner_predict(work, learner, trained + start, size, NULL, rows, predictions));
+        CV_TRY(cv_learner_predict(work, learner, trained + start, size, NULL, predictions));
         cv_mark before_refit = cv_arena_mark(&work->arena);
         for (int32_t k = start; k < start + size; k++) {
             refit one = {first + k,

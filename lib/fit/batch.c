@@ -84,18 +84,19 @@ calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
     CV_TRY(cv_fit_inverse_information(work, problem, weight, full, &self->inverse.values));
     double *linear;
     cv_rows all = {.count = rows, .weight = family->by_row ? NULL : weight};
-    CV_NEW(&work->arena, linear, rows);
+    CV_NEW(&work->arena, all.score, rows);
     CV_NEW(&work->arena, all.curvature, rows);
-    all.linear = all.score = linear;
-    if (!family->by_row) {
-        CV_NEW(&work->arena, all.score, rows);
+    all.linear = full->linear;
+    if (!all.linear) {
+        CV_NEW(&work->arena, linear, rows);
+        cv_matrix_apply(work, &problem->x, full->coefficients, problem->offset, linear);
+        all.linear = linear;
     }
-    cv_matrix_apply(work, &problem->x, full->coefficients, problem->offset, linear);
     CV_TRY(family->score(family, work, &all));
     if (family->by_row && weight) {
         cv_vector_kernels_for(work)->multiply(all.curvature, weight, rows, all.curvature);
     }
-    self->shared = linear;
+    self->shared = family->by_row ? all.score : all.linear;
     *solver = self;
     return solves_directly(problem) ? CALIBVAL_OK
                                     : cv_witness_create(work, problem, full, all.curvature,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fit/secant.h"
 #include "numeric/vector.h"
 
 enum { MOST_STEPS = 200, MOST_HALVINGS = 60, PILOT_ROWS = 32768, PILOT_EVERY = 8 };
@@ -22,8 +23,11 @@ typedef struct newton {
     double *factor;
     double *step;
     double *previous;
+    double *after;
     double *stalled; /* the coefficients when the loss first stalled */
     bool *skipped;
+    double *linear; /* NULL, or for the linear predictor at the fit */
+    bool rough;     /* the information need only be near the fit's */
 } newton;
 
 static calibval_status evaluate(newton *self, bool with_information)
@@ -71,16 +75,24 @@ static void move(newton *self, double length)
         ->add_scaled(length, self->step, self->size, self->fit->coefficients);
 }
 
-/* The most that the step moves the linear predictor of a row in the sample. */
+/* The most that the step moves the linear predictor of a row in the sample. The same pass over the
+ * rows finds where it moves them to. */
 static double largest_move(const newton *self)
 {
-    enum { TILE = 256 };
+    enum { TILE = 240 };
     const cv_matrix *x = &self->problem->x;
+    const double *offset = self->problem->offset;
+    double *after = memcpy(self->after, self->fit->coefficients, self->size * sizeof *after);
+    cv_vector_kernels_for(self->work)->add_scaled(1, self->step, self->size, after);
     double moves[TILE];
     double largest = 0;
     for (int64_t first = 0; first < x->rows; first += TILE) {
         cv_matrix tile = cv_matrix_rows(x, first, CV_MIN(TILE, x->rows - first));
         cv_matrix_apply(self->work, &tile, self->step, NULL, moves);
+        if (self->linear) {
+            cv_matrix_apply(self->work, &tile, after, offset ? offset + first : NULL,
+                            self->linear + first);
+        }
         for (int64_t i = 0; self->weight && i < tile.rows; i++) {
             moves[i] *= self->weight[first + i] > 0;
         }
@@ -131,6 +143,21 @@ static calibval_status stop_separated(newton *self, bool stalled)
     return evaluate(self, true);
 }
 
+/* Whether a step is worth the pass over the rows that tells if it is the last. A pilot stops within
+ * its own sampling error. */
+static bool is_short(const newton *self, double promise)
+{
+    return promise < (self->every > 1 ? self->size : self->rough ? 1e-4 : 1e-8);
+}
+
+/* A row's curvature changes by at most the share that its linear predictor moves, so the step
+ * leaves at most half that share of its own length. */
+static bool is_last(const newton *self, double promise, double moved)
+{
+    return moved < 1e-6 || (promise < 1e-16 && moved < 0.1) ||
+           (self->rough && moved < 1e-3 && moved * sqrt(promise) / 2 < 1e-6);
+}
+
 /* Near a finite maximum the steps shrink with the gain. Under separation the gain vanishes while
  * each step still moves some linear predictor by about 1, or the information loses its rank. A
  * stalled loss alone proves nothing: in a large sample a rare level can hide behind it. */
@@ -148,12 +175,13 @@ static calibval_status iterate(newton *self)
         if (singular && stalled && promise < 1e3 * STALLED * self->total_weight) {
             return stop_separated(self, stalled);
         }
-        if (!singular && promise < (self->every > 1 ? 1 : 1e-8)) {
+        if (!singular && is_short(self, promise)) {
             double moved = self->every > 1 ? 0 : largest_move(self);
-            if (moved < 1e-6 || (promise < 1e-16 && moved < 0.1)) {
+            if (is_last(self, promise, moved)) {
                 move(self, 1);
                 fit->log_likelihood += promise / 2;
                 fit->state = CV_FIT_CONVERGED;
+                fit->linear = self->every > 1 ? NULL : self->linear;
                 return CALIBVAL_OK;
             }
             runaway_steps = promise < 1e-10 && moved > 0.1 ? runaway_steps + 1 : 0;
@@ -217,8 +245,29 @@ static calibval_status run(newton *self, const bool *excluded, const double *sta
     return self->problem->family->quadratic ? solve_least_squares(self) : iterate(self);
 }
 
-calibval_status cv_newton_fit(cv_work *work, const cv_problem *problem, const double *weight,
-                              const bool *excluded, const double *start, cv_fit *fit)
+/* The first steps from nothing are as good on a part of the rows, and that part's information is
+ * good enough for all but the last. Returns whether the fit's coefficients are a start. */
+static calibval_status find_start(newton *self, const bool *excluded, bool *found)
+{
+    cv_fit *fit = self->fit;
+    self->every = PILOT_EVERY;
+    CV_TRY(run(self, excluded, NULL));
+    self->every = 1;
+    *found = fit->state == CV_FIT_CONVERGED;
+    if (!*found || fit->aliased > 0) {
+        return CALIBVAL_OK;
+    }
+    cv_vector_kernels_for(self->work)
+        ->rescale(fit->information, (int64_t)self->size * self->size, 0, PILOT_EVERY,
+                  fit->information);
+    return cv_secant_approach(self->work, self->problem, self->weight, fit->left_out,
+                              self->rough ? 5e-3 : 5e-6, fit->information, fit->coefficients);
+}
+
+/* With room for `linear`, the fit is an anchor. */
+static calibval_status maximise(cv_work *work, const cv_problem *problem, const double *weight,
+                                const bool *excluded, const double *start, double *linear,
+                                cv_fit *fit)
 {
     int64_t size = problem->x.columns;
     *fit = (cv_fit){.state = CV_FIT_FAILED, .culprit = -1};
@@ -236,20 +285,40 @@ calibval_status cv_newton_fit(cv_work *work, const cv_problem *problem, const do
     CV_NEW_ZEROED(&work->arena, self.previous, size);
     CV_NEW(&work->arena, self.stalled, size);
     CV_NEW(&work->arena, self.skipped, size);
+    CV_NEW(&work->arena, self.after, size);
+    self.linear = linear;
 
-    /* The first steps from nothing are as good on a part of the rows. */
     const cv_family *family = problem->family;
     if (!start && family->by_row && !family->quadratic &&
         problem->x.rows >= CV_MAX(PILOT_ROWS, 400 * size)) {
-        self.every = PILOT_EVERY;
-        CV_TRY(run(&self, excluded, NULL));
-        self.every = 1;
-        start = fit->state == CV_FIT_CONVERGED ? fit->coefficients : NULL;
+        bool found;
+        self.rough = linear != NULL;
+        CV_TRY(find_start(&self, excluded, &found));
+        start = found ? fit->coefficients : NULL;
     }
     CV_TRY(run(&self, excluded, start));
     if (start && fit->state == CV_FIT_FAILED) {
         CV_TRY(run(&self, excluded, NULL));
     }
     cv_arena_rewind(&work->arena, mark);
+    return CALIBVAL_OK;
+}
+
+calibval_status cv_newton_fit(cv_work *work, const cv_problem *problem, const double *weight,
+                              const bool *excluded, const double *start, cv_fit *fit)
+{
+    return maximise(work, problem, weight, excluded, start, NULL, fit);
+}
+
+calibval_status cv_newton_anchor(cv_work *work, const cv_problem *problem, const double *weight,
+                                 cv_fit *fit)
+{
+    double *linear;
+    CV_NEW(&work->arena, linear, problem->x.rows);
+    CV_TRY(maximise(work, problem, weight, NULL, NULL, linear, fit));
+    if (!fit->linear) {
+        cv_matrix_apply(work, &problem->x, fit->coefficients, problem->offset, linear);
+        fit->linear = linear;
+    }
     return CALIBVAL_OK;
 }

@@ -20,12 +20,18 @@ typedef struct cv_fit {
     double log_likelihood; /* NaN from the batched solver */
     double *information;   /* at the fit; NULL from the batched and the penalised solvers */
     double lambda;         /* the penalty used, or 0 */
+    const double *linear;  /* each row's linear predictor, from cv_newton_anchor; else NULL */
 } cv_fit;
 
 /* `weight`, `excluded` (per column) and `start` may be NULL. A fit that is separated or has failed
  * is a state, not an error. */
 calibval_status cv_newton_fit(cv_work *work, const cv_problem *problem, const double *weight,
                               const bool *excluded, const double *start, cv_fit *fit);
+
+/* The fit that resamples start from, with its linear predictor. With many rows it stops within 1e-6
+ * standard errors, and its information, from before the last step, is good to 0.1%. */
+calibval_status cv_newton_anchor(cv_work *work, const cv_problem *problem, const double *weight,
+                                 cv_fit *fit);
 
 /* A full array, with zeros for the columns that are left out. */
 calibval_status cv_fit_inverse_information(cv_work *work, const cv_problem *problem,

@@ -160,13 +160,16 @@ static calibval_status predict_one(cv_work *work, const cv_learner *learner, con
 }
 
 calibval_status cv_host_predict(cv_work *work, const cv_learner *learner, cv_trained *trained,
-                                int32_t count, const cv_row *rows, int64_t row_count,
+                                int32_t count, const cv_row_list *lists,
                                 cv_predictions *predictions)
 {
     int32_t horizons = learner->horizons.count;
-    request asked;
-    CV_TRY(make_request(work, learner, rows, row_count, &asked));
+    request asked = {0};
     for (int32_t m = 0; m < count; m++, predictions += horizons) {
+        if (m == 0 || lists) {
+            cv_row_list list = cv_learner_rows(learner, lists, m);
+            CV_TRY(make_request(work, learner, list.rows, list.count, &asked));
+        }
         const host_fit *fit = trained[m].detail;
         for (int32_t h = 0; h < horizons && trained[m].state != CV_FIT_FAILED; h++) {
             calibval_status status = predict_one(work, learner, fit, &asked, &predictions[h]);

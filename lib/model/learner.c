@@ -149,9 +149,11 @@ calibval_status cv_learner_start(cv_work *work, const cv_cohort *cohort, const c
 }
 
 calibval_status cv_learner_create(cv_work *work, const cv_cohort *cohort, cv_options *options,
-                                  const calibval_model *host, cv_learner *learner)
+                                  const calibval_model *host, bool only_anchors,
+                                  cv_learner *learner)
 {
     CV_TRY(cv_learner_start(work, cohort, options, learner));
+    learner->only_anchors = only_anchors;
     if (host) {
         CV_TRY(check_host_options(work, options, host));
         return cv_host_create(work, &host->host, options, learner);
@@ -171,19 +173,15 @@ calibval_status cv_learner_train(cv_work *work, const cv_learner *learner,
 }
 
 calibval_status cv_learner_predict(cv_work *work, const cv_learner *learner, cv_trained *trained,
-                                   int32_t count, const cv_row *rows, int64_t row_count,
+                                   int32_t count, const cv_row_list *lists,
                                    cv_predictions *predictions)
 {
     const cv_numbers *horizons = &learner->horizons;
     for (int32_t i = 0; i < count * horizons->count; i++) {
         predictions[i] = (cv_predictions){.horizon = horizons->items[i % horizons->count]};
     }
-    if (!rows || row_count == learner->cohort->outcome.rows) {
-        rows = NULL;
-        row_count = learner->cohort->outcome.rows;
-    }
-    return (learner->hosting ? cv_host_predict : cv_regression_predict)(
-        work, learner, trained, count, rows, row_count, predictions);
+    return (learner->hosting ? cv_host_predict : cv_regression_predict)(work, learner, trained,
+                                                                        count, lists, predictions);
 }
 
 void cv_learner_release(const cv_learner *learner, cv_trained *trained, int32_t count)

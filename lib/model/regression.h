@@ -44,8 +44,14 @@ calibval_status cv_regression_train(cv_work *work, const cv_learner *learner,
                                     const cv_weights *weights, int64_t first, int32_t count,
                                     cv_trained *trained);
 calibval_status cv_regression_predict(cv_work *work, const cv_learner *learner, cv_trained *trained,
-                                      int32_t count, const cv_row *rows, int64_t row_count,
+                                      int32_t count, const cv_row_list *lists,
                                       cv_predictions *predictions);
+
+/* The linear predictors of `count` fits for one cause. With `lists` they lie end to end in
+ * `out->values`; else they are the columns of `out`. */
+calibval_status cv_regression_linear(cv_work *work, const cv_regression *self,
+                                     const cv_trained *trained, int32_t cause,
+                                     const cv_row_list *lists, const cv_matrix *out);
 
 /* The family that a model of this kind has for `cause`, from 0. Follow-up is censored at the
  * largest horizon. */

@@ -1,79 +1,13 @@
-/* Fitting a recipe to samples of its cohort, and predicting from those fits. */
+/* Fitting a recipe to samples of its cohort. */
 #include <math.h>
-#include <string.h>
 
 #include "model/regression.h"
-#include "numeric/vector.h"
 
-#define TILE_ROWS 256
 #define BASELINE_GROUP 8 /* linear predictors that are made in one pass over the design */
 
 static cv_regression_fit *detail_of(const cv_trained *trained)
 {
     return trained->detail;
-}
-
-static calibval_status predict_rows(cv_work *work, const cv_design *design,
-                                    const cv_matrix *coefficients, const cv_row *rows,
-                                    const cv_matrix *out)
-{
-    const cv_vector_kernels *vector = cv_vector_kernels_for(work);
-    double offset[TILE_ROWS];
-    cv_matrix tile;
-    CV_TRY(cv_matrix_create(work, TILE_ROWS, design->x.columns, &tile));
-    for (int64_t first = 0; first < out->rows; first += TILE_ROWS) {
-        tile.rows = CV_MIN(TILE_ROWS, out->rows - first);
-        for (int32_t j = 0; j < tile.columns; j++) {
-            vector->gather(cv_matrix_column(&design->x, j), rows + first, tile.rows,
-                           cv_matrix_column(&tile, j));
-        }
-        if (design->offset) {
-            vector->gather(design->offset, rows + first, tile.rows, offset);
-        }
-        cv_matrix part = cv_matrix_rows(out, first, tile.rows);
-        cv_matrix_predict(work, &tile, coefficients, design->offset ? offset : NULL, &part);
-    }
-    return CALIBVAL_OK;
-}
-
-/* A column of `out` for each fit, all of which have `design`. */
-static calibval_status linear_predictors(cv_work *work, const cv_design *design,
-                                         const cv_trained *trained, int32_t cause,
-                                         const cv_row *rows, const cv_matrix *out)
-{
-    cv_mark mark = cv_arena_mark(&work->arena);
-    cv_matrix coefficients = {design->x.columns, out->columns, design->x.columns, NULL};
-    CV_NEW_ZEROED(&work->arena, coefficients.values, coefficients.rows * out->columns);
-    for (int32_t m = 0; m < out->columns; m++) {
-        if (trained[m].state != CV_FIT_FAILED) {
-            memcpy(cv_matrix_column(&coefficients, m),
-                   detail_of(&trained[m])->fits[cause].coefficients,
-                   (size_t)coefficients.rows * sizeof(double));
-        }
-    }
-    if (rows) {
-        CV_TRY(predict_rows(work, design, &coefficients, rows, out));
-    } else {
-        cv_matrix_predict(work, &design->x, &coefficients, design->offset, out);
-    }
-    cv_arena_rewind(&work->arena, mark);
-    return CALIBVAL_OK;
-}
-
-/* The same where each fit may have a design of its own. */
-static calibval_status predict_linear(cv_work *work, const cv_regression *self,
-                                      const cv_trained *trained, int32_t cause, const cv_row *rows,
-                                      const cv_matrix *out)
-{
-    if (!self->gaps.any) {
-        return linear_predictors(work, &self->design, trained, cause, rows, out);
-    }
-    for (int32_t m = 0; m < out->columns; m++) {
-        cv_matrix one = {out->rows, 1, out->stride, cv_matrix_column(out, m)};
-        CV_TRY(linear_predictors(work, detail_of(&trained[m])->design, &trained[m], cause, rows,
-                                 &one));
-    }
-    return CALIBVAL_OK;
 }
 
 static calibval_status estimate_baseline(cv_work *work, const cv_regression *self, int32_t cause,
@@ -104,7 +38,7 @@ static calibval_status estimate_baselines(cv_work *work, const cv_regression *se
         for (int32_t m = 0; m < count; m++) {
             if (m % BASELINE_GROUP == 0) {
                 linear.columns = CV_MIN(count - m, BASELINE_GROUP);
-                CV_TRY(predict_linear(work, self, trained + m, cause, NULL, &linear));
+                CV_TRY(cv_regression_linear(work, self, trained + m, cause, NULL, &linear));
             }
             if (trained[m].state != CV_FIT_FAILED) {
                 CV_TRY(estimate_baseline(
@@ -170,11 +104,15 @@ static calibval_status fit_sample(cv_work *work, const cv_learner *learner, cons
     for (int32_t cause = 0; cause < self->cause_count; cause++) {
         cv_problem problem = {self->problems[cause].family, fit->design->x, fit->design->offset};
         const cv_fit *from = start ? &start->fits[cause] : NULL;
-        CV_TRY(cv_recipe_is_plain(&self->recipe)
-                   ? cv_newton_fit(work, &problem, weight, NULL, from ? from->coefficients : NULL,
-                                   &fit->fits[cause])
-                   : cv_recipe_fit(work, &self->recipe, &problem, &learner->cohort->outcome, weight,
-                                   number, from, &fit->fits[cause]));
+        if (!cv_recipe_is_plain(&self->recipe)) {
+            CV_TRY(cv_recipe_fit(work, &self->recipe, &problem, &learner->cohort->outcome, weight,
+                                 number, from, &fit->fits[cause]));
+        } else if (!from && learner->only_anchors) {
+            CV_TRY(cv_newton_anchor(work, &problem, weight, &fit->fits[cause]));
+        } else {
+            CV_TRY(cv_newton_fit(work, &problem, weight, NULL, from ? from->coefficients : NULL,
+                                 &fit->fits[cause]));
+        }
     }
     return CALIBVAL_OK;
 }
@@ -245,48 +183,4 @@ calibval_status cv_regression_train(cv_work *work, const cv_learner *learner,
     return isnan(learner->horizons.items[0])
                ? CALIBVAL_OK
                : estimate_baselines(work, self, weights, count, trained);
-}
-
-static calibval_status gather_strata(cv_work *work, const cv_regression *self, const cv_row *rows,
-                                     int64_t count, const int32_t **stratum)
-{
-    *stratum = self->stratum;
-    if (self->stratum && rows) {
-        int32_t *gathered;
-        CV_NEW(&work->arena, gathered, count);
-        for (int64_t i = 0; i < count; i++) {
-            gathered[i] = self->stratum[rows[i]];
-        }
-        *stratum = gathered;
-    }
-    return CALIBVAL_OK;
-}
-
-calibval_status cv_regression_predict(cv_work *work, const cv_learner *learner, cv_trained *trained,
-                                      int32_t count, const cv_row *rows, int64_t row_count,
-                                      cv_predictions *predictions)
-{
-    const cv_regression *self = learner->regression;
-    cv_matrix linear[CV_MAX_CAUSES] = {{0}};
-    const int32_t *stratum;
-    CV_TRY(gather_strata(work, self, rows, row_count, &stratum));
-    for (int32_t cause = 0; cause < self->cause_count; cause++) {
-        CV_TRY(cv_matrix_create(work, row_count, count, &linear[cause]));
-        CV_TRY(predict_linear(work, self, trained, cause, rows, &linear[cause]));
-    }
-    for (int32_t m = 0; m < count; m++, predictions += learner->horizons.count) {
-        const cv_regression_fit *fit = detail_of(&trained[m]);
-        double *own[CV_MAX_CAUSES] = {cv_matrix_column(&linear[0], m),
-                                      cv_matrix_column(&linear[self->cause_count - 1], m)};
-
-        /* A sample that lacks a stratum has no baseline hazard for its patients. */
-        for (int64_t i = 0; stratum && fit->has_stratum && i < row_count; i++) {
-            trained[m].state = fit->has_stratum[stratum[i]] ? trained[m].state : CV_FIT_FAILED;
-        }
-        for (int32_t h = 0; h < learner->horizons.count && trained[m].state != CV_FIT_FAILED; h++) {
-            CV_TRY(cv_hazards_predict(work, &fit->hazards, stratum, own, row_count,
-                                      learner->horizons.items[h], &predictions[h]));
-        }
-    }
-    return CALIBVAL_OK;
 }

@@ -25,8 +25,7 @@ static calibval_status resample(cv_job *job, const cv_request *request, bool cur
     cv_trained apparent = learner->apparent;
     CV_NEW(&work->arena, predictions, learner->horizons.count);
     CV_NEW_ZEROED(&work->arena, optimism->horizons, learner->horizons.count);
-    CV_TRY(
-        cv_learner_predict(work, learner, &apparent, 1, NULL, cohort->outcome.rows, predictions));
+    CV_TRY(cv_learner_predict(work, learner, &apparent, 1, NULL, predictions));
     if (apparent.state == CV_FIT_FAILED) {
         return CV_FAIL(work->error, CALIBVAL_CALLBACK_FAILED,
                        "the model that was fitted to all the data could not predict");

@@ -64,8 +64,7 @@ static calibval_status assess_apparent(cv_work *work, validation *self)
     cv_trained trained = learner->apparent;
     cv_predictions *predictions;
     CV_NEW_ZEROED(&work->arena, predictions, learner->horizons.count);
-    CV_TRY(cv_learner_predict(work, learner, &trained, 1, NULL, learner->cohort->outcome.rows,
-                              predictions));
+    CV_TRY(cv_learner_predict(work, learner, &trained, 1, NULL, predictions));
     if (trained.state == CV_FIT_FAILED) {
         return CV_FAIL(work->error, CALIBVAL_CALLBACK_FAILED,
                        "the model that was fitted to all the rows could not predict for them");

@@ -69,7 +69,7 @@ static calibval_status fit(cv_job *job, calibval_model *draft)
     cv_learner learner;
     CV_TRY(cv_learner_needs(work, job->dataset, options, NULL, &needs));
     CV_TRY(cv_cohort_create(work, job->dataset, options, &needs, job->result, &cohort));
-    CV_TRY(cv_learner_create(work, &cohort, options, NULL, &learner));
+    CV_TRY(cv_learner_create(work, &cohort, options, NULL, false, &learner));
     CV_TRY(cv_draft_from_learner(work, &learner, draft));
     const cv_inputs *inputs = &learner.regression->inputs;
     const char *withheld = describe_recipe(job, &learner);

@@ -76,7 +76,8 @@ static calibval_status validate(cv_job *job)
                        options->cluster);
     }
     cv_learner learner;
-    CV_TRY(cv_learner_create(work, &cohort, options, job->model, &learner));
+    CV_TRY(cv_learner_create(work, &cohort, options, job->model, options->method != CV_METHOD_LOO,
+                             &learner));
     calibval_status status = by_folds ? cv_validate_by_folds(job, &learner, &plan)
                                       : cv_validate_by_bootstrap(job, &learner);
     if (status == CALIBVAL_OK &&
