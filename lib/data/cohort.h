@@ -36,11 +36,18 @@ typedef struct cv_cohort {
     const cv_row *source; /* each row's position in the dataset; NULL if it is its own */
     cv_outcome outcome;
     const char *const *cluster_names;
+    const bool *finite; /* NULL, or per column of the dataset: known to hold only finite numbers */
 } cv_cohort;
 
 static inline int64_t cv_cohort_source(const cv_cohort *cohort, int64_t row)
 {
     return cohort->source ? cohort->source[row] : row;
+}
+
+/* Whether the search for missing values found only finite numbers in this column of the dataset. */
+static inline bool cv_cohort_is_finite(const cv_cohort *cohort, const cv_column *column)
+{
+    return cohort->finite && cohort->finite[column - cv_dataset_column(cohort->dataset, 0)];
 }
 
 /* The columns that a job reads besides outcome, time, weight and cluster. */

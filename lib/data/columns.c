@@ -86,7 +86,7 @@ calibval_status cv_cohort_numbers(cv_work *work, const cv_cohort *cohort, const 
     }
     double least;
     double greatest;
-    if (vector->range(*values, rows, &least, &greatest)) {
+    if (cv_cohort_is_finite(cohort, found) || vector->range(*values, rows, &least, &greatest)) {
         return CALIBVAL_OK;
     }
     for (int64_t i = 0; i < rows; i++) {

@@ -37,7 +37,12 @@ calibval_status cv_inputs_read(cv_work *work, const cv_inputs *inputs, int32_t p
     const cv_predictor *read = &inputs->formula->predictors[predictor];
     *values = inputs->imputed ? inputs->imputed[predictor] : NULL;
     if (!*values) {
+        const cv_column *column;
         CV_TRY(cv_predictor_read_filled(work, read, inputs->cohort, values));
+        CV_TRY(cv_dataset_find(inputs->cohort->dataset, read->name, &column, work->error));
+        if (cv_cohort_is_finite(inputs->cohort, column)) {
+            return CALIBVAL_OK;
+        }
     }
     int64_t row = first_not_finite(work, *values, row_count(inputs));
     if (row >= 0) {
@@ -166,25 +171,28 @@ static calibval_status add_offsets(cv_work *work, const cv_inputs *inputs, doubl
     return CALIBVAL_OK;
 }
 
-/* Dividing by the range first keeps the squares finite at any scale. */
+/* One pass will do unless its squares leave the range of a double, or are so far from the mean
+ * that they cancel. Then a second is centred, and divides by the range first. */
 static bool standardise(const cv_work *work, const double *values, const double *weight,
                         double total, int32_t column, const cv_design *design)
 {
     const cv_vector_kernels *vector = cv_vector_kernels_for(work);
     int64_t rows = design->x.rows;
-    double *out = cv_matrix_column(&design->x, column);
-    double least;
-    double greatest;
-    if (!vector->range(values, rows, &least, &greatest)) {
-        return false;
-    }
-    double centre = vector->sum(values, weight, rows) / total;
+    cv_moments about = vector->moments(values, weight, rows, values[0], 1);
+    double range = about.greatest - about.least;
+    double shift = about.sum / total;
+    double centre = values[0] + shift;
+    double variance = about.squares / total - shift * shift;
     double factor = 0;
-    if (greatest - least > CONSTANT_SPREAD * fabs(greatest)) {
-        vector->rescale(values, rows, centre, 1 / (greatest - least), out);
-        factor = 1 / ((greatest - least) * sqrt(vector->dot(out, out, weight, rows) / total));
+    if (range > CONSTANT_SPREAD * fabs(about.greatest)) {
+        factor = 1 / sqrt(variance);
+        if (range < 1e-100 || range > 1e100 || !(shift * shift < 16 * variance)) {
+            about = vector->moments(values, weight, rows, centre, 1 / range);
+            centre += range * (about.sum / total);
+            factor = 1 / (range * sqrt(about.squares / total));
+        }
     }
-    vector->rescale(values, rows, centre, factor, out);
+    vector->rescale(values, rows, centre, factor, cv_matrix_column(&design->x, column));
     design->centre[column] = centre;
     design->factor[column] = factor;
     return isfinite(centre) && isfinite(factor);

@@ -9,6 +9,7 @@
 typedef struct gaps {
     const cv_cohort *cohort;
     bool *seen;       /* per column of the dataset */
+    bool *finite;     /* the same */
     bool *incomplete; /* per row of the cohort; NULL while none is */
     char summary[600];
     size_t length;
@@ -53,12 +54,13 @@ static calibval_status count_gaps(cv_work *work, gaps *self, const char *name, b
     int64_t rows = cohort->outcome.rows;
     const cv_column *column;
     CV_TRY(cv_dataset_find(cohort->dataset, name, &column, work->error));
-    bool *seen = &self->seen[column - cv_dataset_column(cohort->dataset, 0)];
-    if (*seen) {
+    int64_t position = column - cv_dataset_column(cohort->dataset, 0);
+    if (self->seen[position]) {
         return CALIBVAL_OK;
     }
-    *seen = true;
+    self->seen[position] = true;
     if (!may_have_gaps(work, column, calibval_dataset_row_count(cohort->dataset))) {
+        self->finite[position] = column->numbers != NULL;
         return CALIBVAL_OK;
     }
     if (required && !self->incomplete) {
@@ -105,6 +107,8 @@ calibval_status cv_missing_apply(cv_work *work, const cv_options *options, cv_te
     int64_t rows = cohort->outcome.rows;
     gaps self = {.cohort = cohort};
     CV_NEW_ZEROED(&work->arena, self.seen, cv_dataset_column_count(cohort->dataset));
+    CV_NEW_ZEROED(&work->arena, self.finite, cv_dataset_column_count(cohort->dataset));
+    cohort->finite = self.finite;
     for (int32_t i = 0; i < complete.count; i++) {
         CV_TRY(count_gaps(work, &self, complete.items[i], true, result));
     }

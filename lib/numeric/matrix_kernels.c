@@ -57,8 +57,11 @@ static void predict(const cv_matrix *matrix, const cv_matrix *models, const doub
         for (int32_t model = MODELS; model < grouped; model += MODELS) {
             BLOCK(VECTORS, CV_LANES, model, MODELS, false);
         }
-        for (int32_t model = grouped; model < coefficients.columns; model++) {
-            BLOCK(VECTORS, CV_LANES, model, 1, model == 0);
+        if (coefficients.columns - grouped >= 2) {
+            BLOCK(VECTORS, CV_LANES, grouped, 2, grouped == 0);
+        }
+        if (coefficients.columns % 2 == 1) {
+            BLOCK(VECTORS, CV_LANES, coefficients.columns - 1, 1, coefficients.columns == 1);
         }
     }
     for (; row < x.rows; row += CV_LANES) {
@@ -72,14 +75,18 @@ static void predict(const cv_matrix *matrix, const cv_matrix *models, const doub
     }
 }
 
-/* Adds the dot products of `left` columns of a with `right` columns of b. */
+/* Adds the dot products of `left` columns of a with `right` columns of b. Callers work down a tall
+ * matrix in tiles, so meanwhile each block fetches one more column of the next tile. */
 CV_INLINE void dot_block(const cv_matrix a, const cv_matrix b, const cv_matrix c, int32_t j,
-                         int left, int32_t k, int right)
+                         int left, int32_t k, int right, int32_t *fetched)
 {
     cv_vec sums[MODELS][VECTORS] = {{{0}}};
     const double *x = cv_matrix_column(&a, j);
     const double *y = cv_matrix_column(&b, k);
+    const double *next = cv_matrix_column(&a, *fetched) + a.rows;
+    *fetched += *fetched + 1 < a.columns;
     CV_EACH_VECTOR(i, n, a.rows, {
+        __builtin_prefetch(next + i, 0, 2);
         _Pragma("GCC unroll 4") for (int m = 0; m < right; m++)
         {
             cv_vec other = cv_load(y + m * b.stride + i, n);
@@ -99,31 +106,32 @@ CV_INLINE void dot_block(const cv_matrix a, const cv_matrix b, const cv_matrix c
 }
 
 CV_INLINE void dot_columns(const cv_matrix a, const cv_matrix b, const cv_matrix c, int32_t k,
-                           int right)
+                           int right, int32_t *fetched)
 {
     int32_t j = 0;
     for (; j + VECTORS <= a.columns && a.columns - j != VECTORS + 1; j += VECTORS) {
-        dot_block(a, b, c, j, VECTORS, k, right);
+        dot_block(a, b, c, j, VECTORS, k, right, fetched);
     }
     for (; j + 2 <= a.columns; j += 2) {
-        dot_block(a, b, c, j, 2, k, right);
+        dot_block(a, b, c, j, 2, k, right, fetched);
     }
     if (j < a.columns) {
-        dot_block(a, b, c, j, 1, k, right);
+        dot_block(a, b, c, j, 1, k, right, fetched);
     }
 }
 
 static void add_dots(const cv_matrix *a, const cv_matrix *b, const cv_matrix *c)
 {
     int32_t k = 0;
+    int32_t fetched = 0;
     for (; k + MODELS <= b->columns; k += MODELS) {
-        dot_columns(*a, *b, *c, k, MODELS);
+        dot_columns(*a, *b, *c, k, MODELS, &fetched);
     }
     for (; k + 2 <= b->columns; k += 2) {
-        dot_columns(*a, *b, *c, k, 2);
+        dot_columns(*a, *b, *c, k, 2, &fetched);
     }
     if (k < b->columns) {
-        dot_columns(*a, *b, *c, k, 1);
+        dot_columns(*a, *b, *c, k, 1, &fetched);
     }
 }
 

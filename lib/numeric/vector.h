@@ -5,6 +5,13 @@
 
 #include "numeric/dispatch.h"
 
+typedef struct cv_moments {
+    double least;
+    double greatest;
+    double sum;
+    double squares;
+} cv_moments;
+
 typedef struct cv_vector_kernels {
     void (*exp)(const double *x, int64_t count, double *out);
     void (*log)(const double *x, int64_t count, double *out);
@@ -28,6 +35,11 @@ typedef struct cv_vector_kernels {
 
     /* The least and the greatest value. False if any is not finite. */
     bool (*range)(const double *x, int64_t count, double *least, double *greatest);
+
+    /* The range of x, and the weighted sums of (x - centre) * factor and of its square, which are
+     * not finite if a value is not. */
+    cv_moments (*moments)(const double *x, const double *weight, int64_t count, double centre,
+                          double factor);
 
     /* out[i] = x[rows[i]]. */
     void (*gather)(const double *x, const cv_row *rows, int64_t count, double *out);

@@ -97,6 +97,37 @@ static bool range(const double *x, int64_t count, double *least, double *greates
     return !cv_any(not_finite != 0);
 }
 
+CV_INLINE cv_moments moments_of(const double *x, const double *weight, int64_t count, double centre,
+                                double factor)
+{
+    cv_vec low = cv_splat(INFINITY);
+    cv_vec high = cv_splat(-INFINITY);
+    cv_vec sums = {0};
+    cv_vec squares = {0};
+    CV_EACH_VECTOR(i, n, count, {
+        cv_vec v = cv_pad(cv_load(x + i, n), n, x[0]);
+        cv_vec scaled = (v - centre) * factor;
+        cv_vec weighted = scaled * cv_load_weights(weight, i, n);
+        low = cv_min(v, low);
+        high = cv_max(v, high);
+        sums += weighted;
+        squares = cv_fma(weighted, scaled, squares);
+    });
+    cv_moments found = {low[0], high[0], cv_total(sums), cv_total(squares)};
+    for (int lane = 1; lane < CV_LANES; lane++) {
+        found.least = CV_MIN(found.least, low[lane]);
+        found.greatest = CV_MAX(found.greatest, high[lane]);
+    }
+    return found;
+}
+
+static cv_moments moments(const double *x, const double *weight, int64_t count, double centre,
+                          double factor)
+{
+    return weight ? moments_of(x, weight, count, centre, factor)
+                  : moments_of(x, NULL, count, centre, factor);
+}
+
 static void gather(const double *x, const cv_row *rows, int64_t count, double *out)
 {
     int64_t i = 0;
@@ -146,6 +177,7 @@ CV_DEFINE_KERNELS(cv_vector_kernels) = {
     .multiply = multiply,
     .rescale = rescale,
     .range = range,
+    .moments = moments,
     .gather = gather,
     .gather_bytes = gather_bytes,
     .widen = widen,
