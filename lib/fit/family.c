@@ -40,7 +40,8 @@ calibval_status cv_problem_evaluate_part(cv_work *work, const cv_problem *proble
     const cv_family *family = problem->family;
     int64_t total = problem->x.rows;
     int32_t size = problem->x.columns;
-    int64_t tile = family->by_row ? CV_MIN(total, size <= 8 ? 1024 : 256) : total;
+    /* Long tiles stream best if they stay in the cache, but short ones make a fairer part. */
+    int64_t tile = family->by_row ? CV_MIN(total, size <= 40 && every == 1 ? 1024 : 256) : total;
     cv_mark mark = cv_arena_mark(&work->arena);
     double *linear;
     double *partial;

@@ -6,7 +6,13 @@
 #include "fit/secant.h"
 #include "numeric/vector.h"
 
-enum { MOST_STEPS = 200, MOST_HALVINGS = 60, PILOT_ROWS = 32768, PILOT_EVERY = 8 };
+enum {
+    MOST_STEPS = 200,
+    MOST_HALVINGS = 60,
+    PILOT_ROWS = 32768,
+    PILOT_EVERY = 8,
+    PILOT_ROWS_PER_COLUMN = 40
+};
 
 /* A separated fit stops when a step moves the mean loss by less than this. */
 #define STALLED 1e-10
@@ -79,7 +85,7 @@ static void move(newton *self, double length)
  * rows finds where it moves them to. */
 static double largest_move(const newton *self)
 {
-    enum { TILE = 240 };
+    enum { TILE = 1024 };
     const cv_matrix *x = &self->problem->x;
     const double *offset = self->problem->offset;
     double *after = memcpy(self->after, self->fit->coefficients, self->size * sizeof *after);
@@ -245,15 +251,21 @@ static calibval_status run(newton *self, const bool *excluded, const double *sta
     return self->problem->family->quadratic ? solve_least_squares(self) : iterate(self);
 }
 
-/* The first steps from nothing are as good on a part of the rows, and that part's information is
- * good enough for all but the last. Returns whether the fit's coefficients are a start. */
+/* The first steps from nothing are as good on parts of the rows, each larger than the last, and the
+ * largest one's information is good enough for all but the final step. `found` tells whether the
+ * fit's coefficients are a start. */
 static calibval_status find_start(newton *self, const bool *excluded, bool *found)
 {
     cv_fit *fit = self->fit;
+    int64_t least = CV_MAX(1024, PILOT_ROWS_PER_COLUMN * self->size);
     self->every = PILOT_EVERY;
-    CV_TRY(run(self, excluded, NULL));
-    self->every = 1;
-    *found = fit->state == CV_FIT_CONVERGED;
+    while (self->problem->x.rows / self->every / PILOT_EVERY >= least) {
+        self->every *= PILOT_EVERY;
+    }
+    for (*found = false; self->every > 1; self->every /= PILOT_EVERY) {
+        CV_TRY(run(self, excluded, *found ? fit->coefficients : NULL));
+        *found = fit->state == CV_FIT_CONVERGED;
+    }
     if (!*found || fit->aliased > 0) {
         return CALIBVAL_OK;
     }
@@ -290,7 +302,7 @@ static calibval_status maximise(cv_work *work, const cv_problem *problem, const 
 
     const cv_family *family = problem->family;
     if (!start && family->by_row && !family->quadratic &&
-        problem->x.rows >= CV_MAX(PILOT_ROWS, 400 * size)) {
+        problem->x.rows >= CV_MAX(PILOT_ROWS, size * PILOT_ROWS_PER_COLUMN * PILOT_EVERY)) {
         bool found;
         self.rough = linear != NULL;
         CV_TRY(find_start(&self, excluded, &found));

@@ -99,9 +99,7 @@ void cv_matrix_apply(const cv_work *work, const cv_matrix *x, const double *coef
 void cv_matrix_apply_transposed(const cv_work *work, const cv_matrix *x, const double *v,
                                 double *out)
 {
-    for (int32_t j = 0; j < x->columns; j++) {
-        out[j] = cv_vector_kernels_for(work)->sum(cv_matrix_column(x, j), v, x->rows);
-    }
+    cv_matrix_kernels_for(work)->apply_transposed(x, v, out);
 }
 
 /* Only the lower triangle is multiplied, a panel of columns at a time, on tiles that stay in the

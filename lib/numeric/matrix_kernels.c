@@ -5,6 +5,9 @@
 /* The block of sums that fits the registers. */
 enum { VECTORS = CV_LANES == 8 ? 4 : CV_LANES == 4 ? 3 : 2, MODELS = 4 };
 
+/* The columns that one model reads at a time. */
+enum { STREAMS = 4 };
+
 /* Whatever the block, each sum starts at the offset and adds the columns in order. */
 CV_INLINE void predict_block(const cv_matrix *x, const cv_matrix *coefficients,
                              const double *offset, const cv_matrix *out, int64_t row, int vectors,
@@ -40,9 +43,59 @@ CV_INLINE void predict_block(const cv_matrix *x, const cv_matrix *coefficients,
     }
 }
 
+/* out = start + x beta for a few columns from `first`, where a NULL `start` stands for zeros. */
+CV_INLINE void apply_columns(const cv_matrix x, int32_t first, int columns, const double *beta,
+                             const double *start, double *out)
+{
+    const double *values = cv_matrix_column(&x, first);
+    cv_vec multiples[STREAMS];
+    for (int j = 0; j < columns; j++) {
+        multiples[j] = cv_splat(beta[first + j]);
+    }
+    CV_EACH_VECTOR(i, n, x.rows, {
+        cv_vec sum = start ? cv_load(start + i, n) : cv_splat(0);
+        _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++)
+        {
+            sum = cv_fma(cv_load(values + j * x.stride + i, n), multiples[j], sum);
+        }
+        cv_store(out + i, n, sum);
+    });
+}
+
+/* One model waits on memory, which delivers a few long runs much faster than many short ones. */
+static void apply(const cv_matrix *matrix, const double *beta, const double *offset, double *out)
+{
+    enum { RUN = 2048 };
+    for (int64_t first = 0; first < matrix->rows; first += RUN) {
+        const cv_matrix x = cv_matrix_rows(matrix, first, CV_MIN(RUN, matrix->rows - first));
+        const double *start = offset ? offset + first : NULL;
+        int32_t j = x.columns % STREAMS;
+        switch (j) {
+        case 1:
+            apply_columns(x, 0, 1, beta, start, out + first);
+            break;
+        case 2:
+            apply_columns(x, 0, 2, beta, start, out + first);
+            break;
+        case 3:
+            apply_columns(x, 0, 3, beta, start, out + first);
+            break;
+        default:
+            apply_columns(x, 0, 0, beta, start, out + first);
+        }
+        for (; j < x.columns; j += STREAMS) {
+            apply_columns(x, j, STREAMS, beta, out + first, out + first);
+        }
+    }
+}
+
 static void predict(const cv_matrix *matrix, const cv_matrix *models, const double *offset,
                     const cv_matrix *into)
 {
+    if (models->columns == 1) {
+        apply(matrix, models->values, offset, into->values);
+        return;
+    }
     /* Copies, which the stores cannot alias. */
     const cv_matrix x = *matrix;
     const cv_matrix coefficients = *models;
@@ -61,7 +114,7 @@ static void predict(const cv_matrix *matrix, const cv_matrix *models, const doub
             BLOCK(VECTORS, CV_LANES, grouped, 2, grouped == 0);
         }
         if (coefficients.columns % 2 == 1) {
-            BLOCK(VECTORS, CV_LANES, coefficients.columns - 1, 1, coefficients.columns == 1);
+            BLOCK(VECTORS, CV_LANES, coefficients.columns - 1, 1, false);
         }
     }
     for (; row < x.rows; row += CV_LANES) {
@@ -135,4 +188,41 @@ static void add_dots(const cv_matrix *a, const cv_matrix *b, const cv_matrix *c)
     }
 }
 
-CV_DEFINE_KERNELS(cv_matrix_kernels) = {.predict = predict, .add_dots = add_dots};
+/* Two sums to a column hide the latency of addition. */
+CV_INLINE void dot_with_columns(const cv_matrix x, int32_t first, int columns, const double *v,
+                                double *out)
+{
+    const double *values = cv_matrix_column(&x, first);
+    cv_vec sums[STREAMS][2] = {{{0}}};
+    int64_t at = 0;
+    for (; at + 2 * CV_LANES <= x.rows; at += 2 * CV_LANES) {
+#pragma GCC unroll 8
+        for (int k = 0; k < 2 * columns; k++) {
+            int64_t i = at + k % 2 * CV_LANES;
+            sums[k / 2][k % 2] = cv_fma(cv_load(values + k / 2 * x.stride + i, CV_LANES),
+                                        cv_load(v + i, CV_LANES), sums[k / 2][k % 2]);
+        }
+    }
+#pragma GCC unroll 4
+    for (int j = 0; j < columns; j++) {
+        cv_vec sum = sums[j][0] + sums[j][1];
+        CV_EACH_VECTOR(i, n, x.rows - at, {
+            sum = cv_fma(cv_load(values + j * x.stride + at + i, n), cv_load(v + at + i, n), sum);
+        });
+        out[first + j] = cv_total(sum);
+    }
+}
+
+static void apply_transposed(const cv_matrix *x, const double *v, double *out)
+{
+    int32_t j = 0;
+    for (; j + STREAMS <= x->columns; j += STREAMS) {
+        dot_with_columns(*x, j, STREAMS, v, out);
+    }
+    for (; j < x->columns; j++) {
+        dot_with_columns(*x, j, 1, v, out);
+    }
+}
+
+CV_DEFINE_KERNELS(cv_matrix_kernels) = {
+    .predict = predict, .add_dots = add_dots, .apply_transposed = apply_transposed};
