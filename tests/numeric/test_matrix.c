@@ -41,6 +41,50 @@ static void equal_rows_get_equal_bits(void **state)
     }
 }
 
+/* A patient's prediction must not depend on how many models are predicted together. */
+static void one_model_gets_the_bits_that_it_gets_among_many(void **state)
+{
+    cv_work *work = *state;
+    enum { ROWS = 2107 };
+    double *alone = test_doubles(work, ROWS);
+    for (work->instruction_set = CV_ISA_BASELINE;
+         work->instruction_set <= cv_instruction_set_widest(); work->instruction_set++) {
+        for (int32_t columns = 0; columns <= 9; columns++) {
+            cv_matrix x = random_matrix(work, ROWS, columns);
+            cv_matrix beta = random_matrix(work, columns, 2 + columns);
+            cv_matrix out = random_matrix(work, ROWS, beta.columns);
+            const double *offset = columns % 3 ? NULL : random_matrix(work, ROWS, 1).values;
+            cv_matrix_predict(work, &x, &beta, offset, &out);
+            for (int32_t k = 0; k < beta.columns; k++) {
+                cv_matrix_apply(work, &x, cv_matrix_column(&beta, k), offset, alone);
+                assert_memory_equal(alone, cv_matrix_column(&out, k), ROWS * sizeof *alone);
+            }
+        }
+    }
+}
+
+static void a_transposed_product_is_its_sum(void **state)
+{
+    cv_work *work = *state;
+    enum { SIZE = 7 };
+    for (work->instruction_set = CV_ISA_BASELINE;
+         work->instruction_set <= cv_instruction_set_widest(); work->instruction_set++) {
+        for (int64_t rows = 0; rows < 40; rows++) {
+            cv_matrix x = random_matrix(work, rows, SIZE);
+            const double *v = random_matrix(work, rows, 1).values;
+            double out[SIZE];
+            cv_matrix_apply_transposed(work, &x, v, out);
+            for (int32_t j = 0; j < SIZE; j++) {
+                double want = 0;
+                for (int64_t i = 0; i < rows; i++) {
+                    want += cv_matrix_column(&x, j)[i] * v[i];
+                }
+                assert_close(out[j], want, 1e-14);
+            }
+        }
+    }
+}
+
 static void a_cross_product_is_inverted_without_its_aliased_columns(void **state)
 {
     cv_work *work = *state;
@@ -84,6 +128,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         work_test(equal_rows_get_equal_bits),
+        work_test(one_model_gets_the_bits_that_it_gets_among_many),
+        work_test(a_transposed_product_is_its_sum),
         work_test(a_cross_product_is_inverted_without_its_aliased_columns)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,6 +109,22 @@ static void held_out_predictions_are_those_of_a_fit_without_the_fold(void **stat
     }
 }
 
+/* Few folds are predicted in place and many are gathered, both in several tiles. */
+static void so_are_those_of_a_large_cohort(void **state)
+{
+    const char *recipe = "type=binary outcome=y predictors=x1,x2,x3,offset(risk)";
+    made_up data = made_up_patients(*state, 33000, 3, 0.7, 1);
+    for (int folds = 7; folds <= 40; folds += 33) {
+        calibval_result *result = internal(
+            &data, cv_arena_format(&((cv_work *)*state)->arena,
+                                   "%s method=kfold folds=%d weight=copies keep_predictions=true",
+                                   recipe, folds));
+        assert_fold_is_a_fit(*state, &data, recipe, result, 2, false);
+        assert_fold_is_a_fit(*state, &data, recipe, result, folds, false);
+        calibval_result_free(result);
+    }
+}
+
 static void measures_are_those_of_the_pooled_predictions(void **state)
 {
     made_up data = made_up_patients(*state, 300, 3, 0.7, 2);
@@ -382,6 +398,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         work_test(held_out_predictions_are_those_of_a_fit_without_the_fold),
+        work_test(so_are_those_of_a_large_cohort),
         work_test(measures_are_those_of_the_pooled_predictions),
         work_test(repeats_average_and_do_not_narrow_the_interval),
         work_test(results_have_the_same_bits_at_any_thread_count),
