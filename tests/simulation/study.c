@@ -23,6 +23,19 @@ static double exponential(cv_random *random, double rate)
     return -log(cv_random_uniform(random)) / rate;
 }
 
+/* Of each three predictors one stays normal, one is yes or no and one is log-normal. */
+static double reshape(int predictor, double normal)
+{
+    switch (predictor % 3) {
+    case 1:
+        return normal > 0.5 ? 1.5 : -0.67;
+    case 2:
+        return 1.65 * exp(normal / 2) - 1.87;
+    default:
+        return normal;
+    }
+}
+
 calibval_dataset *draw_patients(cv_work *work, population from, int64_t rows, int64_t cluster_size,
                                 uint64_t seed)
 {
@@ -45,11 +58,15 @@ calibval_dataset *draw_patients(cv_work *work, population from, int64_t rows, in
             shared[j] = sqrt(share) * cv_random_normal(&random);
         }
         double score = 0;
+        double common = from.sparse ? cv_random_normal(&random) : 0;
         for (int j = 0; j < PREDICTORS; j++) {
             column[j][i] = shared[j] + sqrt(1 - share) * cv_random_normal(&random);
-            score += effects[j] * column[j][i];
+            if (from.sparse) {
+                column[j][i] = reshape(j, 0.6 * common + 0.8 * column[j][i]);
+            }
+            score += (from.sparse ? 0.17 : effects[j]) * column[j][i];
         }
-        double truth = score + shared[PREDICTORS];
+        double truth = score + shared[PREDICTORS] - (from.sparse ? 0.7 : 0);
         double event = exponential(&random, 0.06 * exp(0.7 * truth));
         double other = from.type == 3 ? exponential(&random, 0.04) : INFINITY;
         double time = fmin(fmin(event, other), 15 * cv_random_uniform(&random));

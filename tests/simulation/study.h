@@ -13,6 +13,7 @@ enum { PREDICTORS = 8, CLUSTER_SIZE = 20 };
 typedef struct population {
     int type;       /* an index of test_outcomes */
     bool clustered; /* patients of one group share predictors and an unmeasured risk */
+    bool sparse; /* correlated, skewed and yes/no predictors with even effects, and fewer events */
 } population;
 
 /* The dataset borrows from the work's arena, and the caller frees it. */
