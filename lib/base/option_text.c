@@ -156,3 +156,13 @@ calibval_status cv_options_record(const cv_options *options, cv_command command,
     cv_buffer_free(&value);
     return failed ? CALIBVAL_OUT_OF_MEMORY : cv_result_status(result);
 }
+
+bool cv_texts_have_word(const cv_texts *texts, const char *word)
+{
+    for (int32_t i = 0; i < texts->count; i++) {
+        if (cv_same_word(texts->items[i], word)) {
+            return true;
+        }
+    }
+    return false;
+}

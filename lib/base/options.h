@@ -34,6 +34,9 @@ typedef struct cv_texts {
     int32_t count;
 } cv_texts;
 
+/* Whether any item is `word`, as cv_same_word compares them. */
+bool cv_texts_have_word(const cv_texts *texts, const char *word);
+
 typedef struct cv_numbers {
     double *items;
     int32_t count;

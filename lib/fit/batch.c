@@ -82,12 +82,12 @@ calibval_status cv_batch_solver_create(cv_work *work, const cv_problem *problem,
         self->tolerance = 1e-8 * sqrt(-2 * full->log_likelihood / self->total_weight);
     }
     CV_TRY(cv_fit_inverse_information(work, problem, weight, full, &self->inverse.values));
-    double *linear;
     cv_rows all = {.count = rows, .weight = family->by_row ? NULL : weight};
     CV_NEW(&work->arena, all.score, rows);
     CV_NEW(&work->arena, all.curvature, rows);
     all.linear = full->linear;
     if (!all.linear) {
+        double *linear;
         CV_NEW(&work->arena, linear, rows);
         cv_matrix_apply(work, &problem->x, full->coefficients, problem->offset, linear);
         all.linear = linear;

@@ -26,7 +26,7 @@ static calibval_status find_steps(cv_work *work, const cv_stratum *self, const d
 {
     uint32_t *code;
     CV_NEW(&work->arena, code, 1 + self->rows + CV_RISK_SET_PADDING);
-    *code++ = 0; /* so that the first row has one before it */
+    *code++ = 0; /* find_competitors asks for the step of the row before the first */
     const double *time = self->time;
     int64_t within = self->rows_within;
 

@@ -31,6 +31,11 @@ typedef struct cv_regression_fit {
     bool *has_stratum;  /* whether the sample had any row of each stratum; NULL without strata */
 } cv_regression_fit;
 
+static inline cv_regression_fit *cv_regression_fit_of(const cv_trained *trained)
+{
+    return trained->detail;
+}
+
 /* `formula` is bound, and the option model is settled. `imputed` is as in cv_inputs; if it is
  * NULL the option missing applies. */
 calibval_status cv_regression_create(cv_work *work, const cv_formula *formula,

@@ -7,11 +7,6 @@
 /* Gathering a row costs about as much as predicting it this many times where it lies. */
 enum { GATHER_COST = 32 };
 
-static const cv_regression_fit *detail_of(const cv_trained *trained)
-{
-    return trained->detail;
-}
-
 static int64_t count_listed(const cv_row_list *lists, int32_t count)
 {
     int64_t listed = 0;
@@ -80,7 +75,7 @@ static calibval_status predict_with(cv_work *work, const cv_design *design,
                                     const cv_trained *trained, int32_t cause,
                                     const cv_row_list *lists, const cv_matrix *out)
 {
-    const double *known = detail_of(trained)->fits[cause].linear;
+    const double *known = cv_regression_fit_of(trained)->fits[cause].linear;
     if (known && !lists && out->columns == 1) {
         memcpy(out->values, known, (size_t)out->rows * sizeof *known);
         return CALIBVAL_OK;
@@ -91,7 +86,7 @@ static calibval_status predict_with(cv_work *work, const cv_design *design,
     for (int32_t m = 0; m < out->columns; m++) {
         if (trained[m].state != CV_FIT_FAILED) {
             memcpy(cv_matrix_column(&coefficients, m),
-                   detail_of(&trained[m])->fits[cause].coefficients,
+                   cv_regression_fit_of(&trained[m])->fits[cause].coefficients,
                    (size_t)coefficients.rows * sizeof(double));
         }
     }
@@ -115,7 +110,7 @@ calibval_status cv_regression_linear(cv_work *work, const cv_regression *self,
     }
     cv_matrix one = {out->rows, 1, out->stride, out->values};
     for (int32_t m = 0; m < out->columns; m++) {
-        CV_TRY(predict_with(work, detail_of(&trained[m])->design, &trained[m], cause,
+        CV_TRY(predict_with(work, cv_regression_fit_of(&trained[m])->design, &trained[m], cause,
                             lists ? &lists[m] : NULL, &one));
         one.values += lists ? lists[m].count : out->stride;
     }
@@ -126,7 +121,7 @@ static calibval_status predict_risks(cv_work *work, const cv_learner *learner, c
                                      cv_row_list list, double *const *linear,
                                      cv_predictions *predictions)
 {
-    const cv_regression_fit *fit = detail_of(trained);
+    const cv_regression_fit *fit = cv_regression_fit_of(trained);
     const int32_t *stratum = learner->regression->stratum;
     if (list.rows) {
         CV_TRY(cv_take_codes(work, list.rows, list.count, &stratum));

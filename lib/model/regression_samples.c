@@ -5,11 +5,6 @@
 
 #define BASELINE_GROUP 8 /* linear predictors that are made in one pass over the design */
 
-static cv_regression_fit *detail_of(const cv_trained *trained)
-{
-    return trained->detail;
-}
-
 static calibval_status estimate_baseline(cv_work *work, const cv_regression *self, int32_t cause,
                                          const double *linear, const double *weight,
                                          cv_regression_fit *fit)
@@ -41,9 +36,10 @@ static calibval_status estimate_baselines(cv_work *work, const cv_regression *se
                 CV_TRY(cv_regression_linear(work, self, trained + m, cause, NULL, &linear));
             }
             if (trained[m].state != CV_FIT_FAILED) {
-                CV_TRY(estimate_baseline(
-                    work, self, cause, cv_matrix_column(&linear, m % BASELINE_GROUP),
-                    cv_weights_read(work, weights[m], 0, rows, buffer), detail_of(&trained[m])));
+                CV_TRY(estimate_baseline(work, self, cause,
+                                         cv_matrix_column(&linear, m % BASELINE_GROUP),
+                                         cv_weights_read(work, weights[m], 0, rows, buffer),
+                                         cv_regression_fit_of(&trained[m])));
             }
         }
     }
@@ -66,7 +62,7 @@ static calibval_status start_trained(cv_work *work, const cv_regression *self, i
 /* Reads the fits of all causes into what the engine sees. */
 static calibval_status summarise(cv_work *work, const cv_regression *self, cv_trained *trained)
 {
-    const cv_fit *fits = detail_of(trained)->fits;
+    const cv_fit *fits = cv_regression_fit_of(trained)->fits;
     for (int32_t cause = 0; cause < self->cause_count && trained->state != CV_FIT_FAILED; cause++) {
         trained->state = CV_MAX(trained->state, fits[cause].state);
         trained->aliased = CV_MAX(trained->aliased, fits[cause].aliased);
@@ -135,10 +131,10 @@ static calibval_status train_alone(cv_work *work, const cv_learner *learner, con
         CV_NEW(&work->arena, design, 1);
         CV_TRY(cv_imputer_apply(work, imputer, &self->gaps, &inputs));
         CV_TRY(cv_design_remake(work, &inputs, &self->design, design));
-        detail_of(trained)->design = design;
+        cv_regression_fit_of(trained)->design = design;
     }
-    return fit_sample(work, learner, weight, number, detail_of(&learner->apparent),
-                      detail_of(trained));
+    return fit_sample(work, learner, weight, number, cv_regression_fit_of(&learner->apparent),
+                      cv_regression_fit_of(trained));
 }
 
 calibval_status cv_regression_train_apparent(cv_work *work, cv_learner *learner)
@@ -146,7 +142,8 @@ calibval_status cv_regression_train_apparent(cv_work *work, cv_learner *learner)
     const cv_regression *self = learner->regression;
     cv_weights weights = {.scale = learner->cohort->outcome.weight};
     CV_TRY(start_trained(work, self, 1, &learner->apparent));
-    CV_TRY(fit_sample(work, learner, weights.scale, -1, NULL, detail_of(&learner->apparent)));
+    CV_TRY(fit_sample(work, learner, weights.scale, -1, NULL,
+                      cv_regression_fit_of(&learner->apparent)));
     CV_TRY(summarise(work, self, &learner->apparent));
     return cv_model_kind_has_hazards(self->kind)
                ? estimate_baselines(work, self, &weights, 1, &learner->apparent)
@@ -165,7 +162,7 @@ calibval_status cv_regression_train(cv_work *work, const cv_learner *learner,
         for (int32_t cause = 0; cause < self->cause_count; cause++) {
             CV_TRY(cv_batch_fit(work, self->solvers[cause], weights, count, fits));
             for (int32_t m = 0; m < count; m++) {
-                detail_of(&trained[m])->fits[cause] = fits[m];
+                cv_regression_fit_of(&trained[m])->fits[cause] = fits[m];
             }
         }
     } else {

@@ -77,6 +77,16 @@ static void rescale(const double *x, int64_t count, double centre, double factor
     CV_EACH_VECTOR(i, n, count, { cv_store(out + i, n, (cv_load(x + i, n) - centre) * factor); });
 }
 
+CV_INLINE void lane_range(cv_vec low, cv_vec high, double *least, double *greatest)
+{
+    *least = low[0];
+    *greatest = high[0];
+    for (int lane = 1; lane < CV_LANES; lane++) {
+        *least = CV_MIN(*least, low[lane]);
+        *greatest = CV_MAX(*greatest, high[lane]);
+    }
+}
+
 static bool range(const double *x, int64_t count, double *least, double *greatest)
 {
     cv_vec low = cv_splat(INFINITY);
@@ -88,12 +98,7 @@ static bool range(const double *x, int64_t count, double *least, double *greates
         high = cv_max(v, high);
         not_finite |= (cv_bits)(v * 0.0) << 1;
     });
-    *least = low[0];
-    *greatest = high[0];
-    for (int lane = 1; lane < CV_LANES; lane++) {
-        *least = CV_MIN(*least, low[lane]);
-        *greatest = CV_MAX(*greatest, high[lane]);
-    }
+    lane_range(low, high, least, greatest);
     return !cv_any(not_finite != 0);
 }
 
@@ -113,11 +118,8 @@ CV_INLINE cv_moments moments_of(const double *x, const double *weight, int64_t c
         sums += weighted;
         squares = cv_fma(weighted, scaled, squares);
     });
-    cv_moments found = {low[0], high[0], cv_total(sums), cv_total(squares)};
-    for (int lane = 1; lane < CV_LANES; lane++) {
-        found.least = CV_MIN(found.least, low[lane]);
-        found.greatest = CV_MAX(found.greatest, high[lane]);
-    }
+    cv_moments found = {.sum = cv_total(sums), .squares = cv_total(squares)};
+    lane_range(low, high, &found.least, &found.greatest);
     return found;
 }
 

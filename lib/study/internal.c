@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/option_list.h"
-#include "base/text.h"
 #include "study/overfitting.h"
 
 static calibval_status settle_bootstrap_options(cv_work *work, cv_options *options)
@@ -32,20 +31,11 @@ static calibval_status settle_bootstrap_options(cv_work *work, cv_options *optio
     return CALIBVAL_OK;
 }
 
-static bool names(const cv_texts *measures, const char *measure)
-{
-    for (int32_t i = 0; i < measures->count; i++) {
-        if (cv_same_word(measures->items[i], measure)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The two are fitted together, and the intercept's interval needs the slope's. */
 static calibval_status ask_for_slope_with_intercept(cv_work *work, cv_texts *measures)
 {
-    if (names(measures, "calibration_intercept") && !names(measures, "calibration_slope")) {
+    if (cv_texts_have_word(measures, "calibration_intercept") &&
+        !cv_texts_have_word(measures, "calibration_slope")) {
         const char **items;
         CV_NEW(&work->arena, items, measures->count + 1);
         memcpy(items, measures->items, measures->count * sizeof *items);

@@ -1,19 +1,12 @@
 /* What is timed inside one process: a prediction for one patient, the streaming monitor, and the
  * batched fit's products beside a large dgemm. */
 #include <stdio.h>
-#include <time.h>
 
+#include "bench/clock.h"
 #include "fit/batch.h"
 #include "support/made_up.h"
 
 enum { TERMS = 20, PATIENTS = 1000, ROUNDS = 2000, BATCH = 32 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 __attribute__((noinline)) static double bare(const double *beta, const double *x)
 {

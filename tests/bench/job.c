@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include <calibval/calibval.h>
 
 #include "base/options.h"
+#include "bench/clock.h"
 
 static calibval_error error;
 
@@ -22,13 +22,6 @@ static void check(calibval_status status)
         (void)fprintf(stderr, "bench_job: %s\n", error.message);
         exit(1);
     }
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static double peak_megabytes(void)

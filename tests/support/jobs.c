@@ -53,11 +53,9 @@ void test_add(calibval_dataset *dataset, const char *name, const double *values,
 
 const double *test_column(const calibval_dataset *dataset, const char *name)
 {
-    int32_t j = 0;
-    while (strcmp(cv_dataset_column(dataset, j)->name, name) != 0) {
-        assert_true(++j < cv_dataset_column_count(dataset));
-    }
-    return cv_dataset_column(dataset, j)->numbers;
+    const cv_column *column;
+    assert_ok(cv_dataset_find(dataset, name, &column, &test_error));
+    return column->numbers;
 }
 
 calibval_dataset *test_take(cv_work *work, const calibval_dataset *dataset, const cv_row *rows,

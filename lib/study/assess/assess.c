@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/own.h"
-#include "base/text.h"
 #include "metrics/decision/quantities.h"
 #include "metrics/hazard_regression.h"
 #include "metrics/time_to_event.h"
@@ -14,11 +13,9 @@
 
 bool cv_wants_curves(const cv_options *options)
 {
-    bool whole_set = options->measures.count == 0;
-    for (int32_t i = 0; i < options->measures.count; i++) {
-        whole_set |= cv_same_word(options->measures.items[i], "all") ||
-                     cv_same_word(options->measures.items[i], "default");
-    }
+    const cv_texts *measures = &options->measures;
+    bool whole_set = measures->count == 0 || cv_texts_have_word(measures, "all") ||
+                     cv_texts_have_word(measures, "default");
     return CV_GIVEN(options, curves) ? options->curves : whole_set;
 }
 
